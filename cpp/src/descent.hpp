@@ -1,0 +1,33 @@
+#pragma once
+
+#include "newton.hpp"
+#include "subproblem.hpp"
+
+namespace nashgraph {
+
+/// Drives one player's subproblem down by block sweeps, and changes to Newton steps once the rate
+/// of the sweeps shows that those would be cheaper.
+class Descent {
+ public:
+  Descent(Newton& newton, Team& team) : newton_(newton), team_(team) {}
+
+  void start() { stiff_ = false; }
+
+  /// Takes between one and `budget` iterations towards a gap of `goal`, and returns how many.
+  /// With `rough`, Newton stops early, because more blocks are about to be added.
+  Index run(Subproblem& problem, double goal, bool rough, Index budget);
+
+  /// Whether this player has needed Newton steps.
+  [[nodiscard]] bool stiff() const { return stiff_; }
+
+ private:
+  bool sweeps(Subproblem& problem, double goal, Index patience);
+  bool newton_steps(Subproblem& problem, double goal, bool rough);
+
+  Newton& newton_;
+  Team& team_;
+  bool stiff_ = false;
+  Index left_ = 0;
+};
+
+}  // namespace nashgraph

@@ -1,0 +1,160 @@
+#include "restricted_covariance.hpp"
+
+#include <cmath>
+
+namespace nashgraph {
+namespace {
+
+constexpr Index kPieceColumnLength = 1024;
+constexpr Index kSide = kRegisters == 32 ? 4 : 3;
+
+/// An odd number of cache lines, so that columns read together do not share sets.
+Index column_stride(Index samples) { return (divide_up(samples, 8) | 1) * 8; }
+
+/// Adds the dot products of up to kSide x kSide padded columns to `out`.
+void add_dots(const double* const* left, Index rows, const double* const* right, Index columns,
+              Index count, Rows<double> out) {
+  using S = Simd<double>;
+  S::Vector sums[kSide][kSide];
+  const double* lefts[kSide];
+  const double* rights[kSide];
+  NASHGRAPH_UNROLL
+  for (Index i = 0; i < kSide; ++i) {
+    lefts[i] = left[std::min(i, rows - 1)];
+    rights[i] = right[std::min(i, columns - 1)];
+    NASHGRAPH_UNROLL
+    for (Index j = 0; j < kSide; ++j) sums[i][j] = S::zero();
+  }
+  for (Index t = 0; t < count; t += S::kLanes) {
+    S::Vector loaded[kSide];
+    NASHGRAPH_UNROLL
+    for (Index j = 0; j < kSide; ++j) loaded[j] = S::load(rights[j] + t);
+    NASHGRAPH_UNROLL
+    for (Index i = 0; i < kSide; ++i) {
+      const S::Vector factor = S::load(lefts[i] + t);
+      NASHGRAPH_UNROLL
+      for (Index j = 0; j < kSide; ++j) sums[i][j] = S::add_product(sums[i][j], factor, loaded[j]);
+    }
+  }
+  NASHGRAPH_UNROLL
+  for (Index i = 0; i < kSide; ++i) {
+    NASHGRAPH_UNROLL
+    for (Index j = 0; j < kSide; ++j) {
+      if (i < rows && j < columns) out(i, j) += S::total(sums[i][j]);
+    }
+  }
+}
+
+void read_padded(const SampleReader& reader, Range samples, Range columns, Rows<double> out) {
+  reader.read_transposed(samples, columns, out);
+  for (Index c = 0; c < columns.count; ++c) {
+    std::fill(out(c) + samples.count, out(c) + padded(samples.count), 0.0);
+  }
+}
+
+}  // namespace
+
+double RestrictedCovariance::bytes_for_copy(const SampleReader& reader) {
+  return static_cast<double>(reader.n_columns()) *
+         static_cast<double>(bytes_of<double>(column_stride(reader.n_samples())));
+}
+
+RestrictedCovariance::RestrictedCovariance(const SampleReader& reader, bool copy, Team& team)
+    : reader_(reader), team_(team), k_(reader.n_actions()), buffer_(team.memory()) {
+  if (!copy) return;
+  constexpr Index kStrip = 256;
+  const Index stride = column_stride(reader.n_samples());
+  columns_ = {buffer_.reserve(reader.n_columns() * stride), stride};
+  team.for_each(divide_up(reader.n_columns(), kStrip), [&](Index strip) {
+    const Range columns = Range::piece(strip, kStrip, reader.n_columns());
+    read_padded(reader, {0, reader.n_samples()}, columns, columns_.from(columns.first, 0));
+  });
+}
+
+template <class Visit>
+void RestrictedCovariance::for_each_piece(const Player* players, Index count, Scratch& scratch,
+                                          const Visit& visit) const {
+  scratch.left.resize(count * k_);
+  for (Index piece = 0; piece * kPieceColumnLength < reader_.n_samples(); ++piece) {
+    team_.checkpoint();
+    const Range samples = Range::piece(piece, kPieceColumnLength, reader_.n_samples());
+    for (Index j = 0; j < count; ++j) {
+      Rows<double> own;
+      if (columns_.data != nullptr) {
+        own = columns_.from(players[j] * k_, samples.first);
+      } else {
+        const Index stride = column_stride(samples.count);
+        own = {scratch.gathered.reserve(count * k_ * stride) + j * k_ * stride, stride};
+        read_padded(reader_, samples, {players[j] * k_, k_}, own);
+      }
+      for (Index a = 0; a < k_; ++a) scratch.left[j * k_ + a] = own(a);
+    }
+    visit(samples);
+  }
+}
+
+void RestrictedCovariance::blocks(const std::vector<Player>& players, Index first, Rows<double> out,
+                                  Scratch& scratch) const {
+  const Index size = length(players) * k_;
+  const Index top = first * k_;
+  for (Index row = top; row < size; ++row) std::fill_n(out(row - top), size, 0.0);
+  for_each_piece(players.data(), length(players), scratch, [&](Range samples) {
+    const double* const* columns = scratch.left.data();
+    for (Index row = top; row < size; row += kSide) {
+      if (row % 64 < kSide) team_.checkpoint();
+      const Index rows = std::min(kSide, size - row);
+      for (Index column = 0; column < row + rows; column += kSide) {
+        add_dots(columns + row, rows, columns + column, std::min(kSide, size - column),
+                 samples.count, out.from(row - top, column));
+      }
+    }
+  });
+  for (Index row = top; row < size; row += k_) {
+    const Rows<double> diagonal = out.from(row - top, row);
+    for (Index a = 0; a < k_; ++a) {
+      for (Index b = 0; b < a; ++b) diagonal(b, a) = diagonal(a, b);
+    }
+  }
+  scratch.blocks_computed += (length(players) - first) * (length(players) + first + 1) / 2;
+}
+
+Rows<double> RestrictedCovariance::series(const Residual& residual, Scratch& scratch) const {
+  const Index stride = column_stride(reader_.n_samples());
+  const Rows<double> out{scratch.series.reserve(k_ * stride), stride};
+  for_each_piece(residual.players.data(), length(residual.players), scratch, [&](Range samples) {
+    multiply(
+        k_, samples.count, length(scratch.left),
+        Rows<const double>{residual.coefficients.data(), k_},
+        [columns = scratch.left.data()](Index term) { return columns[term]; },
+        store_in(out.from(0, samples.first)));
+  });
+  return out;
+}
+
+void RestrictedCovariance::gradient_norms(const Residual& residual,
+                                          const std::vector<Player>& players, double* out,
+                                          Scratch& scratch) const {
+  const Index group_size = divide_up(96, k_);
+  const Rows<double> residuals = series(residual, scratch);
+  scratch.right.resize(k_);
+  for (Index index = 0; index * group_size < length(players); ++index) {
+    const Range group = Range::piece(index, group_size, length(players));
+    const Index size = group.count * k_;
+    const Rows<double> gradient{scratch.products.zeros(size * k_), k_};
+    for_each_piece(&players[group.first], group.count, scratch, [&](Range samples) {
+      for (Index a = 0; a < k_; ++a) scratch.right[a] = residuals(a) + samples.first;
+      for (Index row = 0; row < size; row += kSide) {
+        for (Index a = 0; a < k_; a += kSide) {
+          add_dots(&scratch.left[row], std::min(kSide, size - row), &scratch.right[a],
+                   std::min(kSide, k_ - a), samples.count, gradient.from(row, a));
+        }
+      }
+    });
+    for (Index j = 0; j < group.count; ++j) {
+      out[group.first + j] = std::sqrt(squared_norm(gradient.from(j * k_, 0), k_));
+    }
+  }
+  scratch.blocks_computed += length(players) + length(residual.players);
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,161 @@
+#include "working_set.hpp"
+
+#include <cmath>
+
+namespace nashgraph {
+namespace {
+
+/// out = left right, for k x k blocks, with `left` a function of (row, column).
+template <class Size, class Left>
+NASHGRAPH_INLINE void multiply_blocks(Size k, const Left& left, Rows<const double> right,
+                                      Rows<double> out) {
+  for (Index a = 0; a < k; ++a) {
+    double* __restrict row = out(a);
+    for (Index b = 0; b < k; ++b) row[b] = left(a, 0) * right(0, b);
+    for (Index c = 1; c < k; ++c) {
+      const double factor = left(a, c);
+      for (Index b = 0; b < k; ++b) row[b] += factor * right(c, b);
+    }
+  }
+}
+
+}  // namespace
+
+Axes::Axes(Index n_players, Index n_actions, MemoryBudget& budget)
+    : k_(n_actions), known_(n_players), cache_(budget) {
+  cache_.reserve(n_players * (k_ + 1) * k_);
+}
+
+void Axes::diagonalise(Rows<double> block, Rows<double> out) {
+  eigensystem.compute(view(block, k_, k_));
+  view(out, k_, k_) = eigensystem.vectors();
+  for (Index b = 0; b < k_; ++b) out(k_, b) = std::max(eigensystem.values()[b], 0.0);
+}
+
+void Axes::of_player(Player player, Rows<double> block, Rows<double> out) {
+  double* cached = cache_.data() + player * (k_ + 1) * k_;
+  if (!known_[player]) diagonalise(block, {cached, k_});
+  known_[player] = true;
+  std::copy_n(cached, (k_ + 1) * k_, out.data);
+}
+
+WorkingSet::WorkingSet(const Covariance& covariance, Index n_actions, Scratch& scratch)
+    : problem(n_actions, scratch.rows.budget()),
+      covariance_(covariance),
+      k_(n_actions),
+      scratch_(scratch),
+      turned_(k_ * k_) {}
+
+void WorkingSet::start(Player target, const std::vector<Player>& known) {
+  problem.clear();
+  players_.assign(1, target);
+  players_.insert(players_.end(), known.begin(), known.end());
+  const Index size = length(players_) * k_;
+  const Rows<double> rows{scratch_.rows.zeros(size * size), size};
+  covariance_.blocks(players_, 0, rows, scratch_.covariance);
+  null_objective_ = view(rows, k_, k_).trace();
+  problem.response_square = null_objective_;
+  if (known.empty()) return;
+  whitener_ = scratch_.axes.eigensystem.whitener(view(rows.from(k_, k_), size - k_, size - k_));
+  loadings_ = view(rows.from(k_, 0), size - k_, k_).transpose() * whitener_;
+  problem.response_square -= loadings_.squaredNorm();
+}
+
+void WorkingSet::admit(const std::vector<Player>& players, const std::vector<double>& factors) {
+  const Index first = problem.n_blocks();
+  players_.insert(players_.end(), players.begin(), players.end());
+  problem.reserve(first + length(players));
+  for (const double factor : factors) problem.append(factor);
+
+  const Index width = length(players_) * k_;
+  const Rows<double> rows{scratch_.rows.zeros(length(players) * k_ * width), width};
+  covariance_.blocks(players_, n_leading() + first, rows, scratch_.covariance);
+  if (n_leading() > 1) regress_out_known(rows, first);
+
+  axes_.resize(problem.n_blocks() * (k_ + 1) * k_);
+  for (Index block = first; block < problem.n_blocks(); ++block) {
+    const Rows<double> own = rows.from((block - first) * k_, (n_leading() + block) * k_);
+    const Rows<double> axes{&axes_[block * (k_ + 1) * k_], k_};
+    if (n_leading() > 1) {
+      scratch_.axes.diagonalise(own, axes);
+    } else {
+      scratch_.axes.of_player(players[block - first], own, axes);
+    }
+  }
+  store_rotated(rows, first);
+  problem.refresh();
+}
+
+void WorkingSet::regress_out_known(Rows<double> rows, Index first) {
+  const Index height = problem.size() - first * k_;
+  const Index known = whitener_.rows();
+  const Matrix added = view(rows.from(0, k_), height, known) * whitener_;
+  loadings_.conservativeResize(k_ + problem.size(), known);
+  loadings_.bottomRows(height) = added;
+  const Matrix explained = added * loadings_.transpose();
+  view(rows, height, k_) -= explained.leftCols(k_);
+  view(rows.from(0, k_ + known), height, problem.size()) -= explained.rightCols(problem.size());
+}
+
+void WorkingSet::store_rotated(Rows<double> rows, Index first) {
+  with_fixed_size(k_, [&](auto k) {
+    const auto axes = [&](Index block) {
+      return Rows<const double>{&axes_[block * (k + 1) * k], k};
+    };
+    const Rows<double> turned{turned_.data(), k};
+    const Rows<double> gram = problem.gram();
+    for (Index block = first; block < problem.n_blocks(); ++block) {
+      const Rows<double> own = rows.from((block - first) * k, 0);
+      multiply_blocks(k, own.transposed(), axes(block), problem.cross().from(0, block * k));
+      for (Index other = 0; other < block; ++other) {
+        const Rows<double> lower = gram.from(block * k, other * k);
+        multiply_blocks(k, own.from(0, (n_leading() + other) * k), axes(other), turned);
+        multiply_blocks(k, axes(block).transposed(), {turned.data, k}, lower);
+        for (Index a = 0; a < k; ++a) {
+          for (Index b = 0; b < k; ++b) gram(other * k + b, block * k + a) = lower(a, b);
+        }
+      }
+      for (Index b = 0; b < k; ++b) gram(block * k + b, block * k + b) = axes(block)(k, b);
+    }
+  });
+}
+
+void WorkingSet::set_weights(Index block, const double* weights) {
+  multiply_blocks(k_, Rows<const double>{weights, k_}, {&axes_[block * (k_ + 1) * k_], k_},
+                  problem.weights().from(0, block * k_));
+}
+
+void WorkingSet::describe(Residual& residual) const {
+  residual.players.assign(players_.begin(), players_.begin() + n_leading());
+  residual.coefficients.assign((n_leading() + problem.n_active()) * k_ * k_, 0.0);
+  residual.norm = std::sqrt(problem.mean_squared_residual() + 1e-12 * null_objective_);
+  const Rows<double> out{residual.coefficients.data(), k_};
+  for (Index a = 0; a < k_; ++a) out(a, a) = 1;
+
+  Matrix unexplained;  // The residual's covariance with the whitened known neighbours.
+  if (n_leading() > 1) unexplained = loadings_.topRows(k_);
+  for (Index block = 0; block < problem.n_blocks(); ++block) {
+    if (problem.norms[block] == 0) continue;
+    const Rows<double> own = out.from(length(residual.players) * k_, 0);
+    const Rows<double> w = problem.weights().from(0, block * k_);
+    const double* axes = &axes_[block * (k_ + 1) * k_];
+    with_fixed_size(k_, [&](auto k) {
+      for (Index b = 0; b < k; ++b) {
+        for (Index a = 0; a < k; ++a) {
+          double sum = 0;
+          for (Index c = 0; c < k; ++c) sum += axes[b * k + c] * w(a, c);
+          own(b, a) = -sum;
+        }
+      }
+    });
+    residual.players.push_back(players_[n_leading() + block]);
+    if (n_leading() > 1) {
+      unexplained += view(own, k_, k_).transpose() * loadings_.middleRows((block + 1) * k_, k_);
+    }
+  }
+  if (n_leading() > 1) {
+    view(out.from(k_, 0), whitener_.rows(), k_) = -(whitener_ * unexplained.transpose());
+  }
+}
+
+}  // namespace nashgraph

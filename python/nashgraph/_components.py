@@ -1,0 +1,140 @@
+"""Take (I − W) x = c apart along the strongly connected components of the graph.
+
+On a component C, write I − W_CC = U diag(s) V'. Its actions are
+
+    x_C = (I − W_CC)⁺ (c_C + inputs from upstream) + V₀ a,   provided U₀' (c_C + inputs) = 0,
+
+where U₀ and V₀ belong to the singular values within the tolerance. Players on no cycle are
+components whose matrix is I. Components of one size are decomposed together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ._arguments import Floats, Ints
+from ._rows import Rows
+
+if TYPE_CHECKING:
+    from .game import Game
+
+LARGEST_COMPONENT = 4096  # Players times actions.
+
+
+class Components(NamedTuple):
+    """The pieces of the formula above, as sparse matrices over all n k coordinates."""
+
+    inverse: sparse.csr_array  # Block diagonal.
+    inputs: sparse.csr_array  # W between components.
+    links: sparse.csr_array  # inverse @ inputs
+    sources: sparse.csr_array  # V₀, scaled so that its flow downstream is nearly orthonormal.
+    conditions: sparse.csr_array  # U₀'
+    order: Ints  # The coordinates, upstream first.
+
+    @property
+    def flow(self) -> tuple[Rows, Rows, int, Ints]:
+        links, sources = Rows.of_matrix(self.links), Rows.of_matrix(self.sources)
+        return links, sources, self.sources.shape[1], self.order
+
+
+def decompose(game: Game, tolerance: float) -> Components:
+    component = np.repeat(strong_components(game), game.n_actions)
+    size = len(component)
+    weights = game.weights.tocoo()
+    inputs = _kept(weights, component[weights.row] != component[weights.col])
+
+    alone = np.flatnonzero(np.bincount(component)[component] == game.n_actions)
+    inverses = [(np.ones(len(alone)), alone, alone)]
+    null_spaces = []
+    for places, blocks in _diagonal_blocks(weights, component, game.n_actions):
+        u, s, vt = np.linalg.svd(np.eye(places.shape[1]) - blocks)
+        null = s <= np.maximum(tolerance, s[:, :1] * s.shape[1] * np.finfo(float).eps)
+        inverse = (vt.swapaxes(1, 2) / np.where(null, np.inf, s)[:, None]) @ u.swapaxes(1, 2)
+        inverses.append((inverse, places[:, :, None], places[:, None, :]))
+        null_spaces.append((null, u, vt.swapaxes(1, 2)))
+    inverse = _assemble(inverses, (size, size))
+    links = inverse @ inputs
+
+    sources, conditions, count = [], [], 0
+    outflows = _diagonal_blocks((links.T @ links).tocoo(), component, game.n_actions)
+    for (places, outflow), (null, u, v) in zip(outflows, null_spaces, strict=True):
+        # With V₀ put first, whitening by a Cholesky factor mixes no other direction into it.
+        u, v, null = u[:, :, ::-1], v[:, :, ::-1], null[:, ::-1]
+        width = int(null.sum(axis=1).max())
+        v = v[:, :, :width]
+        factor = np.linalg.cholesky(np.eye(width) + v.swapaxes(1, 2) @ outflow @ v)
+        whitened = np.linalg.solve(factor, v.swapaxes(1, 2))
+        which, direction = np.nonzero(null)
+        numbers = count + np.arange(len(which))[:, None]
+        sources.append((whitened[which, direction], places[which], numbers))
+        conditions.append((u[which, :, direction], numbers, places[which]))
+        count += len(which)
+    return Components(
+        inverse,
+        inputs,
+        links,
+        _assemble(sources, (size, count)),
+        _assemble(conditions, (count, size)),
+        np.argsort(component, kind="stable"),
+    )
+
+
+def singular_values(game: Game) -> Floats:
+    """Return the singular values of I − W_CC over all components with a cycle."""
+    component = np.repeat(strong_components(game), game.n_actions)
+    groups = _diagonal_blocks(game.weights.tocoo(), component, game.n_actions)
+    spectra = [np.linalg.svd(np.eye(b.shape[1]) - b, compute_uv=False).ravel() for _, b in groups]
+    return np.concatenate([np.empty(0), *spectra])
+
+
+def strong_components(game: Game) -> Ints:
+    """Number each player's component, so that every source's number is at most its target's."""
+    from scipy.sparse.csgraph import connected_components
+
+    # SciPy numbers components as its search finishes them, which puts sources first. The core
+    # checks the resulting order whenever it uses it.
+    rows = game._rows
+    ends = rows.columns.astype(np.int32), rows.starts.astype(np.int32)
+    graph = sparse.csr_array((np.ones(game.n_edges), *ends), (game.n_players,) * 2)
+    return connected_components(graph, connection="strong")[1]
+
+
+def _diagonal_blocks(
+    matrix: sparse.coo_array, component: Ints, n_actions: int
+) -> Iterator[tuple[Ints, Floats]]:
+    """Yield the coordinates and the dense diagonal blocks of the cyclic components, by size."""
+    sizes = np.bincount(component)
+    if sizes.max() > max(LARGEST_COMPONENT, n_actions):
+        raise ValueError(
+            f"the graph has a strongly connected component of {sizes.max() // n_actions:,} players "
+            f"({sizes.max():,} actions in all); equilibria need at most {LARGEST_COMPONENT:,}"
+        )
+    order = np.argsort(component, kind="stable")
+    first = np.cumsum(sizes) - sizes
+    local = np.argsort(order) - first[component]
+    owner = component[matrix.row]
+    size_of_entry = np.where(owner == component[matrix.col], sizes[owner], 0)
+    for size in np.unique(sizes[sizes > n_actions]):
+        members = np.flatnonzero(sizes == size)
+        inside = size_of_entry == size
+        blocks = np.zeros((len(members), size, size))
+        which = np.searchsorted(members, owner[inside])
+        blocks[which, local[matrix.row[inside]], local[matrix.col[inside]]] = matrix.data[inside]
+        yield order[first[members, None] + np.arange(size)], blocks
+
+
+def _kept(matrix: sparse.coo_array, keep: Any) -> sparse.csr_array:
+    return _assemble([(matrix.data[keep], matrix.row[keep], matrix.col[keep])], matrix.shape)
+
+
+def _assemble(pieces: list[Any], shape: tuple[int, int]) -> sparse.csr_array:
+    """Build a matrix from (values, rows, columns) triples of arrays that broadcast together."""
+    if not pieces:
+        return sparse.csr_array(shape)
+    flat = [[part.ravel() for part in np.broadcast_arrays(*piece)] for piece in pieces]
+    values, rows, columns = map(np.concatenate, zip(*flat, strict=True))
+    return sparse.csr_array((values, (rows, columns)), shape)

@@ -1,0 +1,59 @@
+"""Names of players, actions and observations."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._arguments import Ints
+
+Labels: TypeAlias = Sequence[Hashable]
+
+
+def as_labels(kind: str, labels: Iterable[Hashable] | None, count: int) -> Labels:
+    """Return `count` distinct labels; without any, the positions."""
+    if labels is None or (isinstance(labels, range) and labels == range(count)):
+        return range(count)
+    if isinstance(labels, str | set | frozenset):
+        raise TypeError(f"{kind} must be a list of labels, got {labels!r}")
+    plain = tuple(map(_plain, labels))
+    if len(plain) != count:
+        raise ValueError(f"expected {count} labels for the {kind}, got {len(plain)}")
+    if len(set(plain)) != count:
+        repeated = Counter(plain).most_common(1)[0][0]
+        raise ValueError(f"the labels of the {kind} must be distinct, but {repeated!r} repeats")
+    return plain
+
+
+def _plain(label: Any) -> Hashable:
+    if isinstance(label, np.number | np.str_ | np.bytes_ | np.bool_):
+        return label.item()
+    return tuple(map(_plain, label)) if isinstance(label, tuple) else label
+
+
+def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str = "player") -> Ints:
+    """Return where each wanted label stands."""
+    if isinstance(wanted, np.ndarray) and wanted.dtype.kind in "iu" and isinstance(labels, range):
+        if wanted.size == 0 or 0 <= wanted.min() <= wanted.max() < len(labels):
+            return wanted.astype(np.int64)
+    place = {label: index for index, label in enumerate(labels)}
+    try:
+        return np.array([place[label] for label in wanted], dtype=np.int64)
+    except KeyError as error:
+        raise ValueError(
+            f"{name} names the unknown {kind} {_plain(error.args[0])!r}; "
+            f"the {kind}s are {abridged(labels)}"
+        ) from None
+
+
+def abridged(labels: Labels, most: int = 8) -> str:
+    """List the first few labels."""
+    shown = ", ".join(repr(label) for label in labels[:most])
+    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,94 @@
+"""Compressed rows, as the core takes and returns them, and the edge lists that they come from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._arguments import Floats, Ints, real_array
+from ._labels import Labels, positions
+
+
+class Rows(NamedTuple):
+    """Target i's sources are ``columns[starts[i]:starts[i + 1]]``, in rising order."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def of_edges(cls, sources: Ints, targets: Ints, values: Floats, n_players: int) -> Rows:
+        """Sort distinct edges into rows; `values` has one item per edge along its first axis."""
+        order = np.lexsort((sources, targets))
+        starts = np.concatenate([[0], np.cumsum(np.bincount(targets, minlength=n_players))])
+        return cls(starts, sources[order], values[order])
+
+    @classmethod
+    def of_matrix(cls, matrix: Any) -> Rows:
+        """View a CSR or BSR matrix, which this puts in canonical form."""
+        matrix.sum_duplicates()
+        return cls(matrix.indptr, matrix.indices, matrix.data)
+
+    @property
+    def targets(self) -> Ints:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+def edge_list(graph: Any) -> Any:
+    """Return the (source, target) pairs of a list, a table or a networkx graph."""
+    if hasattr(graph, "is_directed"):
+        return list((graph if graph.is_directed() else graph.to_directed(as_view=True)).edges())
+    if hasattr(graph, "columns"):
+        if not {"source", "target"} <= set(graph.columns):
+            raise ValueError("a table of edges needs the columns 'source' and 'target'")
+        return list(zip(graph["source"], graph["target"], strict=True))
+    return graph if isinstance(graph, np.ndarray) else list(graph)
+
+
+def edge_positions(name: str, graph: Any, players: Labels) -> tuple[Ints, Ints]:
+    """Return the positions of the sources and of the targets."""
+    edges = edge_list(graph)
+    if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.shape[1] == 2:
+        ends = edges.ravel()
+    elif all(isinstance(edge, tuple | list | np.ndarray) and len(edge) == 2 for edge in edges):
+        ends = [end for edge in edges for end in edge]  # type: ignore[assignment]
+    else:
+        raise ValueError(f"{name} must be (source, target) pairs or a networkx graph")
+    sources, targets = positions(name, ends, players).reshape(-1, 2).T
+    if (sources == targets).any():
+        player = players[int(sources[sources == targets][0])]
+        raise ValueError(f"{name} has an edge from {player!r} to itself")
+    return sources, targets
+
+
+def distinct_edges(name: str, graph: Any, players: Labels) -> Rows:
+    """Return a graph's edges once each, without values."""
+    sources, targets = edge_positions(name, graph, players)
+    codes = np.sort(targets * len(players) + sources)
+    codes = codes[np.diff(codes, prepend=-1) != 0]
+    starts = np.searchsorted(codes, np.arange(len(players) + 1) * len(players))
+    return Rows(starts, codes % len(players), np.empty((len(codes), 0)))
+
+
+def penalty_rows(name: str, factors: Any, players: Labels) -> Rows:
+    """Read (source, target, factor) triples, a mapping from edges, or a graph with "factor"s."""
+    if hasattr(factors, "is_directed"):
+        factors = factors.to_directed(as_view=True).edges(data="factor")
+    elif isinstance(factors, Mapping):
+        factors = [(*edge, factor) for edge, factor in factors.items()]
+    triples = list(factors)
+    if not all(isinstance(t, tuple | list | np.ndarray) and len(t) == 3 for t in triples):
+        raise ValueError(f"{name} must be (source, target, factor) triples")
+    sources, targets = edge_positions(name, [triple[:2] for triple in triples], players)
+    values = real_array(f"each factor in {name}", [triple[2] for triple in triples]).astype(float)
+    if not (values >= 0).all():
+        raise ValueError(f"{name} must be at least 0, got {triples[np.argmin(values >= 0)]}")
+    _, first, edge = np.unique(
+        targets * len(players) + sources, return_index=True, return_inverse=True
+    )
+    clashing = values != values[first][edge]
+    if clashing.any():
+        raise ValueError(f"the edge {tuple(triples[clashing.argmax()][:2])} is given two factors")
+    return Rows.of_edges(sources[first], targets[first], values[first], len(players))

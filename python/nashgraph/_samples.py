@@ -1,0 +1,55 @@
+"""Turn whatever holds joint actions into an array that the core can read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arguments import Floats, finite_array, real_array
+from .panel import Panel
+
+_READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
+
+
+def as_panel(X: Any) -> Panel:
+    """Accept a Panel, a wide table or an array."""
+    if isinstance(X, Panel):
+        return X
+    return Panel.from_frame(X) if hasattr(X, "columns") else Panel(X)
+
+
+def readable(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the array itself if the core reads its type, and a float64 copy otherwise."""
+    if values.dtype in _READ_IN_PLACE and values.flags.aligned:
+        return values
+    return values.astype(float)
+
+
+def joint_actions(x: Any, game: Any) -> tuple[NDArray[Any], bool]:
+    """Return x as (T, n, k) for a game or its equilibria, and whether it was a single (n, k)."""
+    n, k = len(game.players), len(game.actions)
+    if isinstance(x, Panel) or hasattr(x, "columns"):
+        array = as_panel(x).aligned(game.players, game.actions)
+    elif np.ma.is_masked(x):
+        array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
+    else:
+        array = real_array("x", x)
+    single = array.shape == (n, k) or (k == 1 and array.shape == (n,))
+    if not (single or array.shape[1:] == (n, k) or (k == 1 and array.shape[1:] == (n,))):
+        raise ValueError(f"x must have shape ({n}, {k}) or (T, {n}, {k}), got {array.shape}")
+    if array.size == 0:
+        raise ValueError(f"x must hold at least one sample, got shape {array.shape}")
+    return readable(array.reshape(-1, n, k)), single
+
+
+def sample_weights(weights: Any, n_samples: int) -> Floats | None:
+    if weights is None:
+        return None
+    array = finite_array("sample_weight", weights)
+    if array.shape != (n_samples,):
+        raise ValueError(f"sample_weight must have shape ({n_samples},), got {array.shape}")
+    if array.min() < 0 or array.max() == 0:
+        raise ValueError("sample_weight must be at least 0 everywhere, and not all 0")
+    return array

@@ -1,0 +1,95 @@
+// Functions only: with no classes to register, the modules of several instruction sets can share
+// a process. python/nashgraph/_core.pyi describes them.
+
+#include "arrays.hpp"
+#include "nashgraph/flow.hpp"
+#include "nashgraph/game.hpp"
+#include "nashgraph/solve.hpp"
+
+namespace nashgraph::bindings {
+namespace {
+
+using Optional = std::optional<RowArrays>;
+using FlowArrays = std::tuple<RowArrays, RowArrays, Index, Array<Player>>;
+using Writable = py::array_t<double, py::array::c_style>;
+
+py::list solve_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
+                    const Array<double>& alphas, bool relative, const Array<Player>& targets,
+                    const Optional& factors, const Optional& candidates, const Optional& start,
+                    double tol, Index max_iter, int strategy, Index shard, Index n_shards,
+                    const Limits& limits) {
+  const Problem problem{to_samples(x, sample_weight),
+                        to_vector(alphas),
+                        relative,
+                        to_vector(targets),
+                        to_rows(factors),
+                        to_rows(candidates),
+                        to_rows(start)};
+  const Settings settings{tol, max_iter, static_cast<Strategy>(strategy), shard, n_shards};
+  const Resources resources = to_resources(limits);
+  py::list results;
+  for (Solution& s : without_gil([&] { return solve(problem, settings, resources); })) {
+    results.append(py::make_tuple(to_arrays(s.weights), to_array(s.alpha), to_array(s.dual_gap),
+                                  to_array(s.converged), to_array(s.n_iter),
+                                  static_cast<int>(s.strategy)));
+  }
+  return results;
+}
+
+Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,
+                       const py::array& x, int code, const Limits& limits) {
+  const Game game{to_rows(weights), to_vector(offset), budget};
+  const Samples samples = to_samples(x);
+  const Resources resources = to_resources(limits);
+  const auto quantity = static_cast<Quantity>(code);
+  const Index axes = quantity == Quantity::kBestResponse ? 3 : 2;
+  Writable result(std::vector<py::ssize_t>(x.shape(), x.shape() + axes));
+  double* out = result.mutable_data();
+  without_gil([&] { evaluate(game, samples, quantity, out, resources); });
+  return result;
+}
+
+template <class Transform>
+void transform_rows(const FlowArrays& arrays, Writable& rows, const Limits& limits,
+                    const Transform& transform) {
+  const auto& [links, sources, n_sources, order] = arrays;
+  if (rows.shape(1) != order.size()) throw py::value_error("one column per coordinate");
+  const Flow flow{to_rows(links), to_rows(sources), n_sources, to_vector(order)};
+  const Resources resources = to_resources(limits);
+  double* data = rows.mutable_data();
+  const Index count = rows.shape(0);
+  without_gil([&] { transform(flow, data, count, resources); });
+}
+
+void propagate_rows(const FlowArrays& flow, Writable rows, const Limits& limits) {
+  transform_rows(flow, rows, limits, propagate);
+}
+
+void project_rows(const FlowArrays& arrays, Writable rows, double accuracy, const Limits& limits) {
+  transform_rows(arrays, rows, limits,
+                 [&](const Flow& flow, double* data, Index count, const Resources& resources) {
+                   project(flow, data, count, accuracy, resources);
+                 });
+}
+
+}  // namespace
+
+PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
+  using py::literals::operator""_a;
+  py::register_local_exception_translator([](std::exception_ptr error) {  // NOLINT(*-value-param)
+    try {
+      if (error) std::rethrow_exception(error);
+    } catch (const MemoryLimitError& limit) {
+      py::set_error(PyExc_MemoryError, limit.what());
+    }
+  });
+  module.def("solve", solve_rows, "x"_a, "sample_weight"_a, "alphas"_a, "relative"_a, "targets"_a,
+             "factors"_a, "candidates"_a, "start"_a, "tol"_a, "max_iter"_a, "strategy"_a, "shard"_a,
+             "n_shards"_a, "limits"_a);
+  module.def("evaluate", evaluate_game);
+  module.def("propagate", propagate_rows, "flow"_a, "rows"_a.noconvert(), "limits"_a);
+  module.def("project", project_rows, "flow"_a, "rows"_a.noconvert(), "accuracy"_a, "limits"_a);
+  module.def("default_threads", default_threads);
+}
+
+}  // namespace nashgraph::bindings
