@@ -15,7 +15,7 @@ double DenseCovariance::bytes_for(const SampleReader& reader) {
 }
 
 DenseCovariance::DenseCovariance(const SampleReader& reader, Team& team)
-    : k_(reader.n_actions()), table_(reader.n_columns(), team.memory()) {
+    : k_(reader.n_actions()), table_(reader.n_columns(), team) {
   constexpr Index kWidth = Table::kWidth;
   const Index n_pieces = divide_up(reader.n_samples(), kPieceSamples);
   const Index depth = divide_up(reader.n_samples(), n_pieces);

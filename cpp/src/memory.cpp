@@ -13,10 +13,10 @@ namespace nashgraph {
 namespace {
 
 constexpr Index kCacheLine = 64;
-constexpr Index kHugePage = Index{2} << 20;
 
 std::align_val_t alignment_for(Index bytes) {
-  return static_cast<std::align_val_t>(bytes >= kHugePage ? kHugePage : kCacheLine);
+  return static_cast<std::align_val_t>(bytes >= MemoryBudget::kHugePage ? MemoryBudget::kHugePage
+                                                                        : kCacheLine);
 }
 
 }  // namespace

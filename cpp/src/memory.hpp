@@ -23,6 +23,7 @@ constexpr Index bytes_of(Index count) {
 class MemoryBudget {
  public:
   static constexpr Index kScratchPerThread = Index{8} << 20;
+  static constexpr Index kHugePage = Index{2} << 20;
 
   MemoryBudget(Index max_memory, int n_threads)
       : max_memory_(max_memory), allowance_(n_threads * kScratchPerThread) {}

@@ -5,44 +5,55 @@
 namespace nashgraph {
 namespace {
 
-constexpr Index kPieceColumnLength = 1024;
-constexpr Index kSide = kRegisters == 32 ? 4 : 3;
+constexpr Index kPieceColumnLength = 512;
+constexpr Index kWide = kRegisters == 32 ? 4 : 3;
+constexpr Index kTall = kRegisters == 32 ? 6 : 3;
 
 /// An odd number of cache lines, so that columns read together do not share sets.
 Index column_stride(Index samples) { return (divide_up(samples, 8) | 1) * 8; }
 
-/// Adds the dot products of up to kSide x kSide padded columns to `out`.
-void add_dots(const double* const* left, Index rows, const double* const* right, Index columns,
-              Index count, Rows<double> out) {
+template <Index Height>
+void add_tile_of_dots(const double* const* left, const double* const* right, Index columns,
+                      Index count, Rows<double> out) {
   using S = Simd<double>;
-  S::Vector sums[kSide][kSide];
-  const double* lefts[kSide];
-  const double* rights[kSide];
+  S::Vector sums[Height][kWide];
+  const double* rights[kWide];
   NASHGRAPH_UNROLL
-  for (Index i = 0; i < kSide; ++i) {
-    lefts[i] = left[std::min(i, rows - 1)];
-    rights[i] = right[std::min(i, columns - 1)];
+  for (Index j = 0; j < kWide; ++j) {
+    rights[j] = right[std::min(j, columns - 1)];
     NASHGRAPH_UNROLL
-    for (Index j = 0; j < kSide; ++j) sums[i][j] = S::zero();
+    for (Index i = 0; i < Height; ++i) sums[i][j] = S::zero();
   }
   for (Index t = 0; t < count; t += S::kLanes) {
-    S::Vector loaded[kSide];
+    S::Vector loaded[kWide];
     NASHGRAPH_UNROLL
-    for (Index j = 0; j < kSide; ++j) loaded[j] = S::load(rights[j] + t);
+    for (Index j = 0; j < kWide; ++j) loaded[j] = S::load(rights[j] + t);
     NASHGRAPH_UNROLL
-    for (Index i = 0; i < kSide; ++i) {
-      const S::Vector factor = S::load(lefts[i] + t);
+    for (Index i = 0; i < Height; ++i) {
+      const S::Vector factor = S::load(left[i] + t);
       NASHGRAPH_UNROLL
-      for (Index j = 0; j < kSide; ++j) sums[i][j] = S::add_product(sums[i][j], factor, loaded[j]);
+      for (Index j = 0; j < kWide; ++j) sums[i][j] = S::add_product(sums[i][j], factor, loaded[j]);
     }
   }
   NASHGRAPH_UNROLL
-  for (Index i = 0; i < kSide; ++i) {
+  for (Index i = 0; i < Height; ++i) {
     NASHGRAPH_UNROLL
-    for (Index j = 0; j < kSide; ++j) {
-      if (i < rows && j < columns) out(i, j) += S::total(sums[i][j]);
+    for (Index j = 0; j < kWide; ++j) {
+      if (j < columns) out(i, j) += S::total(sums[i][j]);
     }
   }
+}
+
+/// Adds to `out` the dot products of up to kTall padded columns with any number of others.
+void add_dots(const double* const* left, Index rows, const double* const* right, Index columns,
+              Index count, Rows<double> out) {
+  with_fixed_size<kTall>(rows, [&](auto height) {
+    if constexpr (!std::is_integral_v<decltype(height)>) {
+      for (Index c = 0; c < columns; c += kWide) {
+        add_tile_of_dots<height>(left, right + c, columns - c, count, out.from(0, c));
+      }
+    }
+  });
 }
 
 void read_padded(const SampleReader& reader, Range samples, Range columns, Rows<double> out) {
@@ -76,7 +87,7 @@ void RestrictedCovariance::for_each_piece(const Player* players, Index count, Sc
                                           const Visit& visit) const {
   scratch.left.resize(count * k_);
   for (Index piece = 0; piece * kPieceColumnLength < reader_.n_samples(); ++piece) {
-    team_.checkpoint();
+    if (piece > 0 || count > 32) team_.checkpoint();
     const Range samples = Range::piece(piece, kPieceColumnLength, reader_.n_samples());
     for (Index j = 0; j < count; ++j) {
       Rows<double> own;
@@ -100,13 +111,10 @@ void RestrictedCovariance::blocks(const std::vector<Player>& players, Index firs
   for (Index row = top; row < size; ++row) std::fill_n(out(row - top), size, 0.0);
   for_each_piece(players.data(), length(players), scratch, [&](Range samples) {
     const double* const* columns = scratch.left.data();
-    for (Index row = top; row < size; row += kSide) {
-      if (row % 64 < kSide) team_.checkpoint();
-      const Index rows = std::min(kSide, size - row);
-      for (Index column = 0; column < row + rows; column += kSide) {
-        add_dots(columns + row, rows, columns + column, std::min(kSide, size - column),
-                 samples.count, out.from(row - top, column));
-      }
+    for (Index row = top; row < size; row += kTall) {
+      if (row >= 256) team_.checkpoint();
+      const Index rows = std::min(kTall, size - row);
+      add_dots(columns + row, rows, columns, row + rows, samples.count, out.from(row - top, 0));
     }
   });
   for (Index row = top; row < size; row += k_) {
@@ -143,11 +151,9 @@ void RestrictedCovariance::gradient_norms(const Residual& residual,
     const Rows<double> gradient{scratch.products.zeros(size * k_), k_};
     for_each_piece(&players[group.first], group.count, scratch, [&](Range samples) {
       for (Index a = 0; a < k_; ++a) scratch.right[a] = residuals(a) + samples.first;
-      for (Index row = 0; row < size; row += kSide) {
-        for (Index a = 0; a < k_; a += kSide) {
-          add_dots(&scratch.left[row], std::min(kSide, size - row), &scratch.right[a],
-                   std::min(kSide, k_ - a), samples.count, gradient.from(row, a));
-        }
+      for (Index row = 0; row < size; row += kTall) {
+        add_dots(&scratch.left[row], std::min(kTall, size - row), scratch.right.data(), k_,
+                 samples.count, gradient.from(row, 0));
       }
     });
     for (Index j = 0; j < group.count; ++j) {

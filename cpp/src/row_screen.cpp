@@ -45,7 +45,7 @@ void DenseScreen::run(const std::vector<Request>& requests) {
 }
 
 SketchedTable::SketchedTable(const Sketch& sketch, Team& team)
-    : products(length(sketch.column_norms()), team.memory()),
+    : products(length(sketch.column_norms()), team),
       error(sketch.error()),
       column_norms(sketch.column_norms()),
       player_norms(sketch.player_norms()) {

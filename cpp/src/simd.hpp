@@ -64,16 +64,26 @@ struct Simd<Pair> : Simd<std::int32_t> {
   }
   static Vector add_product(Vector sum, Vector a, Vector b) {
 #if defined(EIGEN_VECTORIZE_AVX512)
-    return add(sum, _mm512_madd_epi16(a, b));
+    return pinned(_mm512_add_epi32(sum, _mm512_madd_epi16(a, b)));
 #elif defined(EIGEN_VECTORIZE_AVX2)
-    return add(sum, _mm256_madd_epi16(a, b));
+    return pinned(_mm256_add_epi32(sum, _mm256_madd_epi16(a, b)));
 #elif defined(EIGEN_VECTORIZE_SSE2) && !defined(EIGEN_VECTORIZE_AVX)
-    return add(sum, _mm_madd_epi16(a, b));
+    return pinned(_mm_add_epi32(sum, _mm_madd_epi16(a, b)));
 #else
     const auto high = [](Vector v) { return Eigen::internal::parithmetic_shift_right<16>(v); };
     const auto low = [&](Vector v) { return high(Eigen::internal::plogical_shift_left<16>(v)); };
     return add(sum, add(times(low(a), low(b)), times(high(a), high(b))));
 #endif
+  }
+
+ private:
+  /// Keeps GCC from putting off the additions, which would spill a tile's sums to memory.
+  template <class Register>
+  static Register pinned(Register sum) {
+#if defined(__GNUC__) && defined(EIGEN_VECTORIZE_SSE2)
+    asm("" : "+v"(sum));
+#endif
+    return sum;
   }
 };
 

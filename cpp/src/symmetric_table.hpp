@@ -23,10 +23,15 @@ class SymmetricTable {
     return static_cast<double>(round_up(size, kWidth)) * bytes_of<T>(stride_for(size));
   }
 
-  SymmetricTable(Index size, MemoryBudget& budget)
+  SymmetricTable(Index size, Team& team)
       : n_panels_(divide_up(size, kWidth)),
-        buffer_(budget),
-        rows_{buffer_.reserve(n_panels_ * kWidth * stride_for(size)), stride_for(size)} {}
+        buffer_(team.memory()),
+        rows_{buffer_.reserve(n_panels_ * kWidth * stride_for(size)), stride_for(size)} {
+    // Mirroring makes all threads reach a new page at once, and then each of them would clear it.
+    const Index page = MemoryBudget::kHugePage / bytes_of<T>(1);
+    team.for_each(n_panels_ * kWidth * rows_.stride / page,
+                  [&](Index i) { rows_.data[i * page] = 0; });
+  }
 
   [[nodiscard]] Index n_panels() const { return n_panels_; }
   [[nodiscard]] Rows<const T> rows() const { return {rows_.data, rows_.stride}; }

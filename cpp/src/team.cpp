@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <exception>
-#include <future>
+
+#include "launcher.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -41,12 +42,13 @@ void Team::run(const Resources& resources, double work, const std::function<void
   if (team.size_ == 1) {
     job(team);
   } else {
-    auto running = std::async(std::launch::async, [&] { job(team); });
+    auto running = launch([&] { job(team); });
     try {
       while (running.wait_for(kBeat) != std::future_status::ready) team.beat();
     } catch (...) {
       team.cancelled_ = true;
-      throw;  // The future's destructor waits for the job to stop.
+      running.wait();
+      throw;
     }
     running.get();
   }

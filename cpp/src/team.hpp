@@ -11,9 +11,8 @@ namespace nashgraph {
 
 /// The threads, memory and cancellation of one call.
 ///
-/// With several threads, the job runs on a fresh thread while the caller's thread only gives
-/// heartbeats. GNU OpenMP keeps one pool per launching thread, and a pool does not survive fork(),
-/// so a pool that lives for one call is always sound and never touches the caller's settings.
+/// With several threads, the job runs on a companion thread while the caller's only gives
+/// heartbeats, so its OpenMP state is never touched and it answers signals promptly.
 class Team {
  public:
   /// Runs `job`. `work` is a rough count of its operations: small jobs get one thread.

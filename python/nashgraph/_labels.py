@@ -36,9 +36,13 @@ def _plain(label: Any) -> Hashable:
 
 def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str = "player") -> Ints:
     """Return where each wanted label stands."""
-    if isinstance(wanted, np.ndarray) and wanted.dtype.kind in "iu" and isinstance(labels, range):
-        if wanted.size == 0 or 0 <= wanted.min() <= wanted.max() < len(labels):
-            return wanted.astype(np.int64)
+    if (
+        isinstance(labels, range)
+        and isinstance(wanted, np.ndarray)
+        and wanted.dtype.kind in "iu"
+        and ((wanted >= 0) & (wanted < len(labels))).all()
+    ):
+        return wanted.astype(np.int64)
     place = {label: index for index, label in enumerate(labels)}
     try:
         return np.array([place[label] for label in wanted], dtype=np.int64)
