@@ -4,6 +4,7 @@
 #include "arrays.hpp"
 #include "nashgraph/flow.hpp"
 #include "nashgraph/game.hpp"
+#include "nashgraph/select.hpp"
 #include "nashgraph/solve.hpp"
 
 namespace nashgraph::bindings {
@@ -34,6 +35,22 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
                                   static_cast<int>(s.strategy)));
   }
   return results;
+}
+
+py::tuple select_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
+                      const Optional& factors, const Optional& candidates,
+                      const Array<double>& counts, const Array<double>& units, Index max_neighbours,
+                      const Limits& limits) {
+  const SelectionProblem problem{to_samples(x, sample_weight),
+                                 to_rows(factors),
+                                 to_rows(candidates),
+                                 to_vector(counts),
+                                 to_vector(units),
+                                 max_neighbours};
+  const Resources resources = to_resources(limits);
+  Selection selection = without_gil([&] { return select(problem, resources); });
+  return py::make_tuple(to_arrays(selection.weights), selection.noise,
+                        to_array(selection.row_error));
 }
 
 Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,
@@ -86,6 +103,8 @@ PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
   module.def("solve", solve_rows, "x"_a, "sample_weight"_a, "alphas"_a, "relative"_a, "targets"_a,
              "factors"_a, "candidates"_a, "start"_a, "tol"_a, "max_iter"_a, "strategy"_a, "shard"_a,
              "n_shards"_a, "limits"_a);
+  module.def("select", select_rows, "x"_a, "sample_weight"_a, "factors"_a, "candidates"_a,
+             "counts"_a, "units"_a, "max_neighbours"_a, "limits"_a);
   module.def("evaluate", evaluate_game);
   module.def("propagate", propagate_rows, "flow"_a, "rows"_a.noconvert(), "limits"_a);
   module.def("project", project_rows, "flow"_a, "rows"_a.noconvert(), "accuracy"_a, "limits"_a);

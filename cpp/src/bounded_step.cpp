@@ -1,23 +1,12 @@
 #include "bounded_step.hpp"
 
-#include <cmath>
+#include "sweep_operator.hpp"
 
 namespace nashgraph {
 
-// Swept on F, the matrix holds -B_FF^-1, B_FF^-1 B_FN and the Schur complement on the rest, N.
 void BoundedStep::exchange(Rows<double> matrix, Index variable) {
   const Index size = length(step_);
-  const double inverse = 1 / matrix(variable, variable);
-  const double sign = free_[variable] != 0 ? -1 : 1;
-  double* row = pivot_row_.data();
-  std::copy_n(matrix(variable), padded(size), row);
-  multiply(
-      size, size, 1, [row, inverse](Index /*d*/, Index i) { return row[i] * inverse; },
-      [row](Index /*d*/) { return row; }, subtract_from(matrix));
-  for (Index i = 0; i < size; ++i) {
-    matrix(variable, i) = matrix(i, variable) = sign * row[i] * inverse;
-  }
-  matrix(variable, variable) = -inverse;
+  sweep_variable(matrix, size, size, variable, variable, free_[variable] == 0, pivot_row_.data());
   free_[variable] ^= 1;
 }
 

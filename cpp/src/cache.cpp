@@ -28,7 +28,7 @@ Strategy Cache::plan(const Problem& problem, const SampleReader& reader, Index m
   const auto n = static_cast<double>(reader.n_players());
   const auto columns = static_cast<double>(reader.n_columns());
   const double targets = problem.targets.empty() ? n : static_cast<double>(problem.targets.size());
-  const auto points = static_cast<double>(problem.alphas.size()) / n;
+  const auto points = static_cast<double>(problem.n_points());
   const bool dense = dense_fits(reader, max_memory);
   if (dense && columns * columns * static_cast<double>(reader.n_samples()) < 2e8) {
     return Strategy::kDense;

@@ -43,35 +43,42 @@ void validate(const Problem& problem, const Settings& settings) {
           "the weights to start from must be finite");
 }
 
+std::vector<Player> targets_of(const Problem& problem) {
+  if (!problem.targets.empty()) return problem.targets;
+  std::vector<Player> everyone(problem.samples.n_players);
+  std::iota(everyone.begin(), everyone.end(), 0);
+  return everyone;
+}
+
 }  // namespace
 
 /// One thread's solvers and screen.
 class Paths::Worker {
  public:
-  explicit Worker(const Paths& paths)
+  Worker(const Paths& paths, const Problem& problem)
       : paths_(paths),
-        workspace_(paths.problem_.samples, paths.team_),
+        problem_(problem),
+        workspace_(problem.samples, paths.team_),
         screen_(paths.cache_->make_screen()) {}
 
   [[nodiscard]] Index blocks_computed() const { return workspace_.sets.covariance.blocks_computed; }
 
   void follow(const Player* targets, Index count, const Visitor& visitor) {
-    const Problem& problem = paths_.problem_;
     live_.clear();
     for (Index index = 0; index < count; ++index) {
       if (solvers_.size() == live_.size()) {
-        solvers_.emplace_back(problem, paths_.settings_, paths_.cache_->covariance(),
+        solvers_.emplace_back(problem_, paths_.settings_, paths_.cache_->covariance(),
                               paths_.cache_->strategy() == Strategy::kTiled, workspace_);
       }
       live_.push_back(&solvers_[index]);
       live_.back()->start(targets[index]);
     }
-    if (problem.relative) finish(&PlayerSolver::measure);
+    if (problem_.relative) finish(&PlayerSolver::measure);
     for (PlayerSolver* solver : live_) solver->load_start();
-    for (Index point = 0; point < paths_.n_points_ && !live_.empty(); ++point) {
+    for (Index point = 0; point < problem_.n_points() && !live_.empty(); ++point) {
       for (PlayerSolver* solver : live_) {
-        const double alpha = problem.alphas[point * problem.samples.n_players + solver->target()];
-        solver->aim(problem.relative ? alpha * solver->alpha_max() : alpha);
+        const double alpha = problem_.alphas[point * problem_.samples.n_players + solver->target()];
+        solver->aim(problem_.relative ? alpha * solver->alpha_max() : alpha);
       }
       finish(&PlayerSolver::advance);
       drop(live_, [&](PlayerSolver* solver) { return !visitor(point, *solver); });
@@ -98,6 +105,7 @@ class Paths::Worker {
   }
 
   const Paths& paths_;
+  const Problem& problem_;
   PlayerSolver::Workspace workspace_;
   std::unique_ptr<Screen> screen_;
   std::deque<PlayerSolver> solvers_;
@@ -122,15 +130,7 @@ void Paths::run(const Problem& problem, const Settings& settings, const Resource
 
 Paths::Paths(const Problem& problem, const Settings& settings, const SampleReader& reader,
              Team& team)
-    : problem_(problem),
-      settings_(settings),
-      team_(team),
-      n_points_(length(problem.alphas) / reader.n_players()),
-      targets_(problem.targets) {
-  if (targets_.empty()) {
-    targets_.resize(reader.n_players());
-    std::iota(targets_.begin(), targets_.end(), 0);
-  }
+    : settings_(settings), team_(team) {
   const Index max_memory = team.memory().max_memory();
   const bool automatic = settings.strategy == Strategy::kAutomatic;
   const Strategy strategy =
@@ -138,7 +138,7 @@ Paths::Paths(const Problem& problem, const Settings& settings, const SampleReade
   const bool screens = !problem.candidates.given();
   cache_ = std::make_unique<Cache>(reader, strategy, screens, team);
   if (automatic && strategy == Strategy::kSketched && Cache::dense_fits(reader, max_memory) &&
-      exact_blocks_cost_too_much()) {
+      exact_blocks_cost_too_much(problem)) {
     cache_.reset();
     cache_ = std::make_unique<Cache>(reader, Strategy::kDense, screens, team);
   }
@@ -146,27 +146,30 @@ Paths::Paths(const Problem& problem, const Settings& settings, const SampleReade
 
 // Sizes cannot tell how many neighbours players will have, so a few are solved as a trial. An exact
 // block costs about twice what it does within the dense product.
-bool Paths::exact_blocks_cost_too_much() {
-  const Index n = problem_.samples.n_players;
-  const Index trials = std::min<Index>(6, length(targets_));
-  const Index allowed = trials * (n * n / 4 / length(targets_));
-  Worker worker(*this);
+bool Paths::exact_blocks_cost_too_much(const Problem& problem) {
+  const std::vector<Player> targets = targets_of(problem);
+  const Index n = problem.samples.n_players;
+  const Index trials = std::min<Index>(6, length(targets));
+  const Index allowed = trials * (n * n / 4 / length(targets));
+  Worker worker(*this, problem);
   const auto affordable = [&] { return worker.blocks_computed() <= allowed; };
   for (Index trial = 0; trial < trials && affordable(); ++trial) {
-    worker.follow(&targets_[trial * length(targets_) / trials], 1,
+    worker.follow(&targets[trial * length(targets) / trials], 1,
                   [&](Index /*point*/, PlayerSolver& /*solver*/) { return affordable(); });
   }
   return !affordable();
 }
 
-void Paths::follow(const Visitor& visitor) {
-  const Index first = settings_.shard * length(targets_) / settings_.n_shards;
-  const Index count = (settings_.shard + 1) * length(targets_) / settings_.n_shards - first;
+void Paths::follow(const Problem& problem, const std::function<Visitor()>& make_visitor) {
+  const std::vector<Player> targets = targets_of(problem);
+  const Index first = settings_.shard * length(targets) / settings_.n_shards;
+  const Index count = (settings_.shard + 1) * length(targets) / settings_.n_shards - first;
   const Index batch_size = cache_->batch_size(count);
   team_.for_each_with(divide_up(count, batch_size), [&] {
-    return [&, worker = std::make_unique<Worker>(*this)](Index index) {
+    return [&, worker = std::make_unique<Worker>(*this, problem),
+            visitor = make_visitor()](Index index) {
       const Range batch = Range::piece(index, batch_size, count);
-      worker->follow(&targets_[first + batch.first], batch.count, visitor);
+      worker->follow(&targets[first + batch.first], batch.count, visitor);
       team_.count_finished(batch.count);
     };
   });

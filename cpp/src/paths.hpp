@@ -19,22 +19,21 @@ class Paths {
   static void run(const Problem& problem, const Settings& settings, const Resources& resources,
                   const std::function<void(Paths&, Team&)>& job);
 
-  [[nodiscard]] Index n_points() const { return n_points_; }
   [[nodiscard]] const Cache& cache() const { return *cache_; }
 
-  void follow(const Visitor& visitor);
+  /// Follows each target's path, with one make_visitor() per thread. The problem may differ from
+  /// the one that the cache was chosen for, in all but its samples and candidates.
+  void follow(const Problem& problem, const std::function<Visitor()>& make_visitor);
 
  private:
   class Worker;
 
   Paths(const Problem& problem, const Settings& settings, const SampleReader& reader, Team& team);
-  bool exact_blocks_cost_too_much();
+  bool exact_blocks_cost_too_much(const Problem& problem);
 
-  const Problem& problem_;
   const Settings& settings_;
   Team& team_;
-  Index n_points_;
-  std::vector<Player> targets_;
+
   std::unique_ptr<Cache> cache_;
 };
 

@@ -26,6 +26,7 @@ PlayerSolver::PlayerSolver(const Problem& problem, const Settings& settings,
 
 void PlayerSolver::start(Player target) {
   target_ = target;
+  least_alpha_ = 0;
   shortlist_.start(target, problem_.factors);
   chosen_.clear();
   for (Index e = problem_.factors.begin(target); e < problem_.factors.end(target); ++e) {
@@ -109,7 +110,7 @@ void PlayerSolver::admit_chosen() {
 
 void PlayerSolver::load_start() {
   const SparseRows& start = problem_.start;
-  const auto& allowed = problem_.candidates.columns;
+
   std::vector<Index> entries;
   chosen_.clear();
   values_.clear();
@@ -117,11 +118,7 @@ void PlayerSolver::load_start() {
     const Player source = start.columns[entry];
     const double factor = shortlist_.factor_of(source);
     if (source == target_ || factor == 0 || std::isinf(factor)) continue;
-    if (problem_.candidates.given() &&
-        !std::binary_search(allowed.begin() + problem_.candidates.begin(target_),
-                            allowed.begin() + problem_.candidates.end(target_), source)) {
-      continue;
-    }
+    if (problem_.candidates.given() && problem_.candidates.find(target_, source) < 0) continue;
     entries.push_back(entry);
     chosen_.push_back(source);
     values_.push_back(factor);
@@ -137,7 +134,7 @@ void PlayerSolver::load_start() {
 }
 
 void PlayerSolver::aim(double alpha) {
-  set_.problem.half_alpha = alpha / 2;
+  set_.problem.half_alpha = std::max(alpha, least_alpha_) / 2;
   n_iter_ = 0;
   rough_ = false;
   pending_ = set_.problem.n_blocks() > 0 && set_.problem.gap() > goal();

@@ -37,6 +37,9 @@ class PlayerSolver {
 
   void load_start();
   void aim(double alpha);
+
+  /// Keeps later aims for this player from going below `alpha`.
+  void hold_above(double alpha) { least_alpha_ = alpha; }
   bool advance();
   Screen::Request request();
 
@@ -45,6 +48,9 @@ class PlayerSolver {
   [[nodiscard]] double gap() const { return gap_; }
   [[nodiscard]] bool converged() const { return gap_ <= goal(); }
   [[nodiscard]] Index n_iter() const { return n_iter_; }
+  [[nodiscard]] Index n_known() const { return set_.n_leading() - 1; }
+
+  /// Lists the target, its known neighbours, and then its other neighbours.
   const Residual& residual();
 
  private:
@@ -70,6 +76,7 @@ class PlayerSolver {
   Index n_iter_ = 0;
   double gap_ = 0;
   double strongest_ = 0;
+  double least_alpha_ = 0;
   Index capacity_ = 0;
   bool described_ = false;  // Whether each of these is true of the current weights:
   bool bounded_ = false;    // residual_, the suspects' bounds, and the ceiling.

@@ -17,10 +17,8 @@ void Shortlist::start(Player target, const SparseRows& factors) {
 }
 
 double Shortlist::factor_of(Player source) const {
-  const auto all = factors_->columns.begin();
-  const auto last = all + factors_->end(target_);
-  const auto found = std::lower_bound(all + factors_->begin(target_), last, source);
-  return found != last && *found == source ? factors_->values[found - all] : 1;
+  const Index entry = factors_->find(target_, source);
+  return entry < 0 ? 1 : factors_->values[entry];
 }
 
 bool Shortlist::excluded(Player source) const {

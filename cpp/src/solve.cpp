@@ -12,16 +12,16 @@ std::vector<Solution> solve(const Problem& problem, const Settings& settings,
   std::vector<Solution> solutions;
   Paths::run(problem, settings, resources, [&](Paths& paths, Team& team) {
     const Index n = problem.samples.n_players;
-    team.memory().charge(bytes_of<double>(6 * n * paths.n_points()));
+    team.memory().charge(bytes_of<double>(6 * n * problem.n_points()));
     const std::vector<double> unsolved(n, std::numeric_limits<double>::quiet_NaN());
-    solutions.assign(paths.n_points(), {{},
-                                        unsolved,
-                                        unsolved,
-                                        std::vector<std::uint8_t>(n),
-                                        std::vector<Index>(n),
-                                        paths.cache().strategy()});
+    solutions.assign(problem.n_points(), {{},
+                                          unsolved,
+                                          unsolved,
+                                          std::vector<std::uint8_t>(n),
+                                          std::vector<Index>(n),
+                                          paths.cache().strategy()});
     Neighbourhoods rows(n, problem.samples.n_actions, team.memory());
-    paths.follow([&](Index point, PlayerSolver& solver) {
+    const auto record = [&](Index point, PlayerSolver& solver) {
       Solution& solution = solutions[point];
       const Player player = solver.target();
       solution.alpha[player] = solver.alpha();
@@ -30,8 +30,9 @@ std::vector<Solution> solve(const Problem& problem, const Settings& settings,
       solution.n_iter[player] = solver.n_iter();
       rows.add(solver.residual());
       return true;
-    });
-    team.for_each(paths.n_points(),
+    };
+    paths.follow(problem, [&] { return record; });
+    team.for_each(problem.n_points(),
                   [&](Index point) { solutions[point].weights = rows.game(point); });
   });
   return solutions;

@@ -6,6 +6,12 @@
 
 namespace nashgraph {
 
+Index SparseRows::find(Index row, Player column) const {
+  const auto last = columns.begin() + end(row);
+  const auto found = std::lower_bound(columns.begin() + begin(row), last, column);
+  return found != last && *found == column ? found - columns.begin() : -1;
+}
+
 void SparseRows::validate(const char* name, Index rows, Index n_columns, Index width) const {
   const auto entries = static_cast<Index>(columns.size());
   bool valid = n_rows() == rows && starts.front() == 0 && starts.back() == entries &&

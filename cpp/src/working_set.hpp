@@ -55,12 +55,14 @@ class WorkingSet {
   /// The objective at W = 0.
   [[nodiscard]] double null_objective() const { return null_objective_; }
 
+  /// The target and its known neighbours.
+  [[nodiscard]] Index n_leading() const { return length(players_) - problem.n_blocks(); }
+
   Subproblem problem;
 
  private:
   void regress_out_known(Rows<double> rows, Index first);
   void store_rotated(Rows<double> rows, Index first);
-  [[nodiscard]] Index n_leading() const { return length(players_) - problem.n_blocks(); }
 
   const Covariance& covariance_;
   Index k_;

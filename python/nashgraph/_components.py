@@ -83,14 +83,6 @@ def decompose(game: Game, tolerance: float) -> Components:
     )
 
 
-def singular_values(game: Game) -> Floats:
-    """Return the singular values of I − W_CC over all components with a cycle."""
-    component = np.repeat(strong_components(game), game.n_actions)
-    groups = _diagonal_blocks(game.weights.tocoo(), component, game.n_actions)
-    spectra = [np.linalg.svd(np.eye(b.shape[1]) - b, compute_uv=False).ravel() for _, b in groups]
-    return np.concatenate([np.empty(0), *spectra])
-
-
 def strong_components(game: Game) -> Ints:
     """Number each player's component, so that every source's number is at most its target's."""
     from scipy.sparse.csgraph import connected_components

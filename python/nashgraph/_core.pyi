@@ -27,6 +27,16 @@ def solve(
     n_shards: int,
     limits: _Limits,
 ) -> list[tuple[_Rows, _Floats, _Floats, NDArray[np.uint8], NDArray[np.intp], int]]: ...
+def select(
+    x: NDArray[Any],
+    sample_weight: _Floats | None,
+    factors: _Rows | None,
+    candidates: _Rows | None,
+    counts: _Floats,
+    units: _Floats,
+    max_neighbours: int,
+    limits: _Limits,
+) -> tuple[_Rows, float | None, _Floats]: ...
 def evaluate(
     weights: _Rows, offset: _Floats, budget: float, x: NDArray[Any], code: int, limits: _Limits, /
 ) -> _Floats: ...

@@ -35,6 +35,11 @@ class Rows(NamedTuple):
     def targets(self) -> Ints:
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
+    @property
+    def codes(self) -> Ints:
+        """One number per edge, the same in all rows over as many players."""
+        return self.targets * (len(self.starts) - 1) + self.columns
+
 
 def edge_list(graph: Any) -> Any:
     """Return the (source, target) pairs of a list, a table or a networkx graph."""
@@ -65,6 +70,8 @@ def edge_positions(name: str, graph: Any, players: Labels) -> tuple[Ints, Ints]:
 
 def distinct_edges(name: str, graph: Any, players: Labels) -> Rows:
     """Return a graph's edges once each, without values."""
+    if isinstance(graph, Rows):
+        return graph
     sources, targets = edge_positions(name, graph, players)
     codes = np.sort(targets * len(players) + sources)
     codes = codes[np.diff(codes, prepend=-1) != 0]
@@ -74,6 +81,8 @@ def distinct_edges(name: str, graph: Any, players: Labels) -> Rows:
 
 def penalty_rows(name: str, factors: Any, players: Labels) -> Rows:
     """Read (source, target, factor) triples, a mapping from edges, or a graph with "factor"s."""
+    if isinstance(factors, Rows):
+        return factors
     if hasattr(factors, "is_directed"):
         factors = factors.to_directed(as_view=True).edges(data="factor")
     elif isinstance(factors, Mapping):
@@ -92,3 +101,16 @@ def penalty_rows(name: str, factors: Any, players: Labels) -> Rows:
     if clashing.any():
         raise ValueError(f"the edge {tuple(triples[clashing.argmax()][:2])} is given two factors")
     return Rows.of_edges(sources[first], targets[first], values[first], len(players))
+
+
+def known_and_forbidden(known: Any, forbidden: Any, players: Labels) -> Rows:
+    """Return penalty factors of 0 on known edges and infinity on forbidden ones."""
+    free = distinct_edges("known_edges", [] if known is None else known, players)
+    barred = distinct_edges("forbidden_edges", [] if forbidden is None else forbidden, players)
+    both = np.intersect1d(free.codes, barred.codes)
+    if len(both):
+        target, source = divmod(int(both[0]), len(players))
+        raise ValueError(f"the edge {players[source], players[target]} is known and forbidden")
+    targets, sources = np.divmod(np.concatenate([free.codes, barred.codes]), len(players))
+    factors = np.repeat([0, np.inf], [len(free.columns), len(barred.columns)])
+    return Rows.of_edges(sources, targets, factors, len(players))

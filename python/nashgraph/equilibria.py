@@ -111,12 +111,14 @@ class EquilibriumSet(Value):
         if not offset.any():
             return _Geometry(parts, barred, origin)
 
-        if self.tolerance > EXACT and not (exact := EquilibriumSet(self.game, EXACT)).is_empty:
+        if self.tolerance > EXACT and not (exact := EquilibriumSet(self.game, 1e-12)).is_empty:
             return _Geometry(parts, barred, exact.origin.ravel())
         unmet = parts.conditions @ offset + demands @ origin
         origin -= (unmet[fed] @ u[:, binds] / s[binds]) @ barred
         unmet = parts.conditions @ offset + demands @ origin
         scale = abs(parts.conditions).sign() @ (np.abs(offset) + abs(parts.inputs) @ np.abs(origin))
+        if self.tolerance > EXACT:
+            scale += np.abs(offset).max()
         round_off = 1e-13 * np.abs(origin).max()
         if (np.abs(unmet) > max(self.tolerance, EXACT) * scale + round_off).any():
             return _Geometry(parts, barred, None)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Ints, real_array
+from ._extras import require
 from ._labels import Labels, abridged, as_labels, counted, positions
 from ._value import Value
 
@@ -90,6 +91,7 @@ class Panel(Value):
         actions : column names, optional
             The columns to read. By default, all the others.
         """
+        require("pandas")
         from ._tables import read_table
 
         return cls(*read_table(frame, observation, player, actions))
@@ -109,6 +111,12 @@ class Panel(Value):
             if labelled and own != wanted and (axis == 1 or len(own) > 1 or len(wanted) > 1):
                 values = values.take(positions("the game", wanted, own, kind), axis=axis)
         return values
+
+    def cell(self, index: int) -> str:
+        """Name the cell at an index into the flattened values."""
+        t, i, a = map(int, np.unravel_index(index, self.shape))
+        sample, player, action = self.observations[t], self.players[i], self.actions[a]
+        return f"sample {sample!r}, player {player!r}, action {action!r}"
 
     def __len__(self) -> int:
         return len(self.values)

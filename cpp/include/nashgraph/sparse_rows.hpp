@@ -20,6 +20,9 @@ struct SparseRows {
   [[nodiscard]] Index begin(Index row) const { return given() ? starts[row] : 0; }
   [[nodiscard]] Index end(Index row) const { return given() ? starts[row + 1] : 0; }
 
+  /// The entry at this row and column, or -1.
+  [[nodiscard]] Index find(Index row, Player column) const;
+
   /// Throws std::invalid_argument unless this has the shape, with `width` values per entry.
   void validate(const char* name, Index rows, Index n_columns, Index width) const;
 };

@@ -1,0 +1,233 @@
+#include "noise_floor.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <tuple>
+
+namespace nashgraph {
+namespace {
+
+constexpr Index kMostBorrowed = 4;  // Relations, from neighbours and from users each.
+
+/// A quantile of the values that are not NaN, or NaN.
+double quantile(std::vector<double> values, double share) {
+  values.erase(std::remove_if(values.begin(), values.end(), [](double v) { return std::isnan(v); }),
+               values.end());
+  if (values.empty()) return NAN;
+  std::sort(values.begin(), values.end());
+  const double place = share * static_cast<double>(values.size() - 1);
+  return (values[static_cast<Index>(std::floor(place))] +
+          values[static_cast<Index>(std::ceil(place))]) /
+         2;
+}
+
+}  // namespace
+
+NoiseFloor::NoiseFloor(const SelectionProblem& problem, Paths& paths, std::vector<Pool>& pools,
+                       Team& team)
+    : problem_(problem),
+      paths_(paths),
+      pools_(pools),
+      team_(team),
+      least_variances_(pools.size(), NAN),
+      own_variances_(pools.size(), NAN),
+      choices_(pools.size()),
+      users_(pools.size()),
+      fresh_(pools.size()),
+      changed_(pools.size()) {}
+
+void NoiseFloor::observe(Player player, SubsetSearch& search) {
+  if (!search.relates()) return;
+  least_variances_[player] = search.least_variance();
+  own_variances_[player] = search.own_variance();
+}
+
+bool NoiseFloor::allowed(Player source, Player target) const {
+  const Index rule = problem_.factors.find(target, source);
+  if (source == target || (rule >= 0 && std::isinf(problem_.factors.values[rule]))) return false;
+  return !problem_.candidates.given() || problem_.candidates.find(target, source) >= 0;
+}
+
+std::vector<SubsetSearch::Blocks> NoiseFloor::starts(Player player, Pool& pool) const {
+  std::vector<SubsetSearch::Blocks> all;
+  const auto add = [&](const std::vector<Player>& first, const std::vector<Player>& second,
+                       Player except) {
+    SubsetSearch::Blocks blocks;
+    for (const auto* sources : {&first, &second}) {
+      for (const Player source : *sources) {
+        if (source != except && allowed(source, player)) blocks.push_back(pool.block_of(source));
+      }
+    }
+    std::sort(blocks.begin(), blocks.end());
+    blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
+    if (std::count(all.begin(), all.end(), blocks) == 0) all.push_back(blocks);
+  };
+  const std::vector<Player>& own = residual(player).players;
+  add(own, {}, player);
+  if (fresh_[player] != 0) add({}, {}, player);
+  // A lone neighbour may be a twin that follows the same leaders.
+  if (own.size() == 2) add(pools_[player].players, {}, own[1]);
+  // A neighbour may stand in for the players that it answers to.
+  for (Index term = 1; term < std::min(length(own), 1 + kMostBorrowed); ++term) {
+    const std::vector<Player>& theirs = residual(own[term]).players;
+    if (std::count(theirs.begin(), theirs.end(), player) == 0) add(own, theirs, own[term]);
+  }
+  for (Index index = 0; index < std::min(length(users_[player]), kMostBorrowed); ++index) {
+    const Player user = users_[player][index];
+    if (!follows(user, player)) add(residual(user).players, {}, player);
+  }
+  return all;
+}
+
+// In the units of the noise.
+double NoiseFloor::squared_weight(const Residual& residual, Index term) const {
+  const Index k = problem_.samples.n_actions;
+  double sum = 0;
+  for (Index row = term * k; row < (term + 1) * k; ++row) {
+    for (Index a = 0; a < k; ++a) {
+      const double weight = residual.coefficients[row * k + a] *
+                            problem_.units[residual.column(a, k)] /
+                            problem_.units[residual.column(row, k)];
+      sum += weight * weight;
+    }
+  }
+  return sum;
+}
+
+void NoiseFloor::list_users() {
+  std::vector<std::tuple<double, Player, Player>> uses;
+  for (const Choice& choice : choices_) {
+    const auto& players = choice.residual.players;
+    for (Index term = 1; term < length(players); ++term) {
+      uses.emplace_back(-squared_weight(choice.residual, term), players[term], players.front());
+    }
+  }
+  std::sort(uses.begin(), uses.end());
+  for (auto& users : users_) users.clear();
+  for (const auto& [order, player, user] : uses) users_[player].push_back(user);
+}
+
+// Either the user's relation, solved for the player instead, would carry over twice the noise, or
+// the two answer only to each other, as twins that follow the same leaders seem to.
+bool NoiseFloor::follows(Player user, Player player) const {
+  const Index k = problem_.samples.n_actions;
+  const auto& players = residual(user).players;
+  if (players.size() == 2 && residual(player).players == std::vector{player, user}) return true;
+  const Index term = std::find(players.begin(), players.end(), player) - players.begin();
+  return squared_weight(residual(user), term) < 0.5 * static_cast<double>(k);
+}
+
+// Followers predict a player so well that they can keep its neighbours off its path. Players that
+// lean on their followers, or found nothing, take the path again with those barred.
+void NoiseFloor::look_past_followers() {
+  Problem path = candidate_path(problem_);
+  path.factors = {{0}, {}, {}};
+  for (Player player = 0; player < length(pools_); ++player) {
+    const std::vector<Player>& own = residual(player).players;
+    std::map<Player, double> factors;
+    bool leans = false;
+    pools_[player].followers.clear();
+    for (const Player user : users_[player]) {
+      if (!follows(user, player)) continue;
+      factors[user] = HUGE_VAL;
+      pools_[player].followers.push_back(user);
+      leans = leans || own.empty() || std::count(own.begin(), own.end(), user) > 0;
+    }
+    for (Index e = problem_.factors.begin(player); e < problem_.factors.end(player); ++e) {
+      factors[problem_.factors.columns[e]] = problem_.factors.values[e];
+    }
+    for (const auto& [source, factor] : factors) {
+      path.factors.columns.push_back(source);
+      path.factors.values.push_back(factor);
+    }
+    path.factors.starts.push_back(length(path.factors.columns));
+    fresh_[player] = leans ? 1 : 0;
+    if (leans) path.targets.push_back(player);
+  }
+  if (!path.targets.empty()) gather_pools(problem_, path, paths_, team_, pools_);
+}
+
+bool NoiseFloor::settled(Player player) const {
+  const auto unchanged = [&](const std::vector<Player>& players) {
+    return std::none_of(players.begin(), players.end(), [&](Player p) { return changed_[p] != 0; });
+  };
+  return changed_[player] == 0 && unchanged(residual(player).players) && unchanged(users_[player]);
+}
+
+void NoiseFloor::choose(double variance, bool borrowing) {
+  std::vector<Choice> next(choices_.size());
+  team_.for_each_with(length(pools_), [&] {
+    auto owned = std::make_unique<SubsetSearch>(problem_, paths_.cache().covariance(), team_);
+    return [&, search = std::move(owned)](Index player) {
+      // Without evidence of any relation, a set with huge weights could reach the floor by chance.
+      if (std::isnan(least_variances_[player]) && users_[player].empty()) return;
+
+      // The same starts would lead to the same choice.
+      if (borrowing && fresh_[player] == 0 && settled(static_cast<Player>(player))) {
+        next[player] = choices_[player];
+        return;
+      }
+      Pool pool = pools_[player];
+      std::vector<SubsetSearch::Blocks> from(1);
+      if (borrowing) from = starts(static_cast<Player>(player), pool);
+      if (!search->by_noise_floor(pool, variance, from)) return;
+      next[player] = {search->residual(), variance * search->noise_ratio(), search->ratio_error(),
+                      search->coefficient_error()};
+    };
+  });
+  for (Index player = 0; player < length(next); ++player) {
+    const auto& before = choices_[player].residual.players;
+    const auto& after = next[player].residual.players;
+    const bool same = std::is_permutation(before.begin(), before.end(), after.begin(), after.end());
+    changed_[player] = borrowing && same ? 0 : 1;
+  }
+  choices_.swap(next);
+  list_users();
+}
+
+double NoiseFloor::median_of(double Choice::* field) const {
+  std::vector<double> values;
+  values.reserve(choices_.size());
+  for (const Choice& choice : choices_) values.push_back(choice.*field);
+  return quantile(values, 0.5);
+}
+
+double NoiseFloor::share_at_floor(bool exact) const {
+  const double centre = median_of(&Choice::variance);
+  double related = 0;
+  double at_floor = 0;
+  for (Index player = 0; player < length(choices_); ++player) {
+    if (std::isnan(least_variances_[player])) continue;
+    const Choice& choice = choices_[player];
+    ++related;
+    if (length(choice.residual.players) < 2) continue;
+    if (exact || std::abs(std::log(choice.variance / centre)) < 3 * choice.ratio_error) ++at_floor;
+  }
+  return at_floor / related;
+}
+
+std::optional<double> NoiseFloor::find() {
+  const double typical = quantile(own_variances_, 0.5);
+  const double round_off = 1e-12 * typical;
+  // Predictors that miss a neighbour give too high a value, which is the harder to recover from.
+  double variance = quantile(least_variances_, 0.2);
+  if (!(variance < 0.6 * typical)) return std::nullopt;
+  variance = std::max(variance, round_off);
+
+  const auto correct = [&](bool borrowing) {
+    choose(variance, borrowing);
+    const double ratio = median_of(&Choice::variance) / variance;
+    if (!std::isnan(ratio)) variance = std::max(variance * ratio, round_off);
+    return variance > round_off && std::abs(ratio - 1) > median_of(&Choice::ratio_error);
+  };
+  for (int round = 0; round < 5 && correct(false);) ++round;
+  for (int round = 0; round < 3; ++round) {
+    look_past_followers();
+    correct(true);
+  }
+  if (share_at_floor(variance == round_off) < 0.75) return std::nullopt;
+  return variance == round_off ? 0 : variance;
+}
+
+}  // namespace nashgraph

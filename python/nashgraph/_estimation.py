@@ -1,0 +1,107 @@
+"""The ways of getting weights from standardised columns: selection, a fixed alpha, or CV."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._arguments import Floats
+from ._extras import progress_bar
+from ._native import Limits, core
+from ._preparation import Columns
+from ._rows import Rows
+from .game import Game
+from .solver import alpha_max, solve, solve_path
+
+_CV_GRID = np.geomspace(1, 0.01, 20)
+_BLOCKS = 20  # The runs of consecutive observations that a subsample takes half of.
+
+
+class Estimate(NamedTuple):
+    rows: Rows
+    noise: float | None = None
+    row_error: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Estimation:
+    """The edge rules and limits that every fit within one `GameLearner.fit` shares."""
+
+    factors: Rows | None
+    candidates: Rows | None
+    max_neighbours: int
+    limits: Limits
+
+    def select(self, columns: Columns, units: Floats | None, progress: bool = False) -> Estimate:
+        """Choose neighbourhoods, at a noise floor in these units if the data have one."""
+        with progress_bar(progress, columns.values.shape[1], "player") as report:
+            rows, noise, row_error = core.select(
+                columns.values,
+                columns.weights,
+                self.factors,
+                self.candidates,
+                columns.counts,
+                np.empty(0) if units is None else units,
+                self.max_neighbours,
+                self.limits._replace(report=report),
+            )
+        if noise is not None and not _steady(Rows(*rows), columns):
+            return self.select(columns, None)
+        return Estimate(Rows(*rows), noise, row_error)
+
+    def solve(self, columns: Columns, alpha: Floats, progress: bool = False) -> Estimate:
+        options = self._options(columns)
+        return Estimate(solve(columns.values, alpha, progress=progress, **options).game._rows)
+
+    def cross_validate(self, columns: Columns, splits: Any) -> Floats:
+        """Return, per player, the alpha with the least squared error on held-out samples."""
+        grid = np.outer(_CV_GRID, alpha_max(columns.values, **self._options(columns)))
+        grid[:, grid[0] == 0] = 1
+        errors = np.zeros_like(grid)
+        for train, test in splits:
+            path = solve_path(columns.values, grid, **self._options(columns.subset(train)))
+            held_out = columns.values[test]
+            weight = np.ones(len(held_out)) if columns.weights is None else columns.weights[test]
+            errors += [np.einsum("t,ti->i", weight, s.game.payoffs(held_out) ** 2) for s in path]
+        return grid[errors.argmin(axis=0), np.arange(grid.shape[1])]
+
+    def _options(self, columns: Columns) -> dict[str, Any]:
+        return {
+            "sample_weight": columns.weights,
+            "penalty_factors": self.factors,
+            "candidates": self.candidates,
+            "n_threads": self.limits.n_threads or None,
+            "max_memory": self.limits.max_memory,
+        }
+
+
+def _steady(rows: Rows, columns: Columns) -> bool:
+    """Tell whether residuals keep their size through time, as noise at a common floor does."""
+    _, n, k = columns.values.shape
+    rows_used = np.flatnonzero(columns.values[:, :, 0].any(axis=1))
+    if columns.weights is not None:
+        rows_used = rows_used[columns.weights[rows_used] > 0]
+    if len(rows_used) < 20:
+        return True
+    game = Game._of_rows(rows, range(n), range(k))
+    parts = np.array_split(rows_used, 4)
+    squares = np.array([np.mean(game.payoffs(columns.values[p[:250]]) ** 2, axis=0) for p in parts])
+    squares = squares[:, squares.min(axis=0) > 1e-12]
+    if squares.size == 0:
+        return True
+    sizes = np.median(np.log(squares) - np.log(squares).mean(axis=0), axis=1)
+    # Players in one relation share their residuals, so each counts as a fraction of a series.
+    error = np.sqrt(2 / (min(len(parts[-1]), 250) * k * max(n / 8, 1)))
+    return bool(np.ptp(sizes) < np.log(2) + 6 * error)
+
+
+def block_subsample(columns: Columns, rng: np.random.Generator) -> Columns:
+    """Keep a random half of the runs of consecutive observations, cut at a random phase."""
+    rows = np.arange(len(columns.values))
+    if columns.weights is not None:
+        rows = rows[columns.weights > 0]
+    runs = np.array_split(np.roll(rows, rng.integers(len(rows))), min(_BLOCKS, len(rows)))
+    kept = rng.permutation(len(runs))[: (len(runs) + 1) // 2]
+    return columns.subset(np.concatenate([runs[run] for run in kept]))

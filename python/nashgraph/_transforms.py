@@ -1,0 +1,58 @@
+"""The log and rank transforms that a learner can be asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arguments import Floats
+from .panel import Panel
+
+KINDS = (None, "log", "rank")
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """A map of each series on its own. Ranks are taken among the values seen in fitting."""
+
+    kind: str | None
+    reference: Floats | None = None  # For ranks: each series sorted, with its gaps last.
+
+    @classmethod
+    def fitted(cls, kind: str | None, panel: Panel) -> Transform:
+        if kind != "rank":
+            return cls(kind)
+        return cls(kind, np.sort(panel.values.reshape(len(panel), -1).T.astype(float, order="C")))
+
+    def __call__(self, panel: Panel) -> Panel:
+        if self.kind is None:
+            return panel
+        values = panel.values.astype(float)
+        if np.isinf(values).any():
+            raise ValueError(f"found infinity at {panel.cell(int(np.isinf(values).argmax()))}")
+        if self.reference is not None:
+            values = _normal_scores(values, self.reference)
+        elif (values <= 0).any():
+            place = int((values <= 0).argmax())
+            raise ValueError(
+                f"rescale='log' needs positive values, but found {values.flat[place]:g} at "
+                f"{panel.cell(place)}; blank such cells or use rescale='rank'"
+            )
+        else:
+            values = np.log(values)
+        return Panel(values, panel.observations, panel.players, panel.actions, panel.periods)
+
+
+def _normal_scores(values: Floats, reference: Floats) -> NDArray[Any]:
+    """Return the standard normal quantile of each value's mid-rank."""
+    from scipy.special import ndtri
+
+    series = np.ascontiguousarray(values.reshape(len(values), -1).T)
+    for own, known in zip(series, reference, strict=True):
+        ranks = np.searchsorted(known, own, "left") + np.searchsorted(known, own, "right") + 1
+        shares = ranks / (2 * np.count_nonzero(~np.isnan(known)) + 2)
+        own[:] = np.where(np.isnan(own), np.nan, ndtri(shares))
+    return series.T.reshape(values.shape)

@@ -1,0 +1,271 @@
+"""The estimator that most people call: the right game, with no tuning."""
+
+from __future__ import annotations
+
+import warnings
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from . import _edge_tables, _summary, _transforms
+from ._arguments import Floats, Seed, generator, one_of, real_number, whole_number
+from ._estimation import Estimate, Estimation, block_subsample
+from ._extras import progress_bar
+from ._labels import abridged
+from ._native import DEFAULT_MEMORY, Limits
+from ._preparation import Columns, prepare
+from ._rows import distinct_edges, known_and_forbidden
+from ._samples import as_panel, joint_actions, sample_weights
+from .equilibria import EXACT
+from .game import Game
+from .panel import Panel
+
+if TYPE_CHECKING:
+    import networkx
+    import pandas
+
+
+class GameLearner(BaseEstimator):
+    """Learn a game from joint actions: an array, a `Panel` or a wide table.
+
+    Offsets, scales, trends and gaps are handled unasked, and the game comes back in the data's
+    own units. `summary` says what was done.
+
+    Parameters
+    ----------
+    alpha : "auto", "ebic", "cv" or float
+        "auto" explains each player down to a common noise floor where the data have one, and
+        otherwise chooses as "ebic" does, by extended BIC; both refit without shrinkage. "cv" and
+        a number give equation 1 on the standardised series.
+    rescale : None, "log" or "rank"
+        The game is then in logs, or in normal scores of ranks.
+    time_filter : bool
+        Whether rows are in time order, so that trends and persistence are removed if present.
+    common_shocks : int
+        The number of principal components to remove first.
+    known_edges, forbidden_edges, candidates : (source, target) pairs or networkx graphs, optional
+    max_neighbours : int
+        The most candidates that "auto" and "ebic" weigh for one player.
+    cv : int or scikit-learn splitter
+        For ``alpha="cv"``. An int gives folds of consecutive rows.
+    n_resamples : int
+        How many block subsamples to refit for `stability_`; 0 for none.
+    random_state : seed for those subsamples
+    n_threads, max_memory, progress : as in `solve`
+
+    Attributes
+    ----------
+    game_ : Game
+    noise_ : float or None
+        σ, or None if the data show no common noise floor.
+    method_ : "noise floor", "ebic", "cv" or "fixed alpha"
+    alpha_ : array of shape (n,) for "cv" and a fixed alpha, else None
+    stability_ : sparse (n, n) matrix laid out like ``game_.block_norms``, or None
+        The share of subsamples that kept each edge.
+    preparation_ : what was done to each series
+    constant_players_ : the players left isolated because they never vary
+
+    Examples
+    --------
+    >>> from nashgraph import random_game
+    >>> game = random_game(16, 2, 3, random_state=0)
+    >>> model = GameLearner().fit(game.sample(400, noise=0.1, random_state=0))
+    >>> model.game_, round(model.noise_, 2)
+    (Game(16 players, 2 actions, 48 edges), 0.1)
+    """
+
+    def __init__(
+        self,
+        alpha: str | float = "auto",
+        *,
+        rescale: str | None = None,
+        time_filter: bool = True,
+        common_shocks: int = 0,
+        known_edges: Any = None,
+        forbidden_edges: Any = None,
+        candidates: Any = None,
+        max_neighbours: int = 64,
+        cv: Any = 5,
+        n_resamples: int = 0,
+        random_state: Seed = 0,
+        n_threads: int | None = None,
+        max_memory: float = DEFAULT_MEMORY,
+        progress: bool = False,
+    ) -> None:
+        self.alpha = alpha
+        self.rescale = rescale
+        self.time_filter = time_filter
+        self.common_shocks = common_shocks
+        self.known_edges = known_edges
+        self.forbidden_edges = forbidden_edges
+        self.candidates = candidates
+        self.max_neighbours = max_neighbours
+        self.cv = cv
+        self.n_resamples = n_resamples
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.max_memory = max_memory
+        self.progress = progress
+
+    def fit(
+        self,
+        X: Any,
+        y: None = None,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> GameLearner:
+        """Learn the game. Whole-number weights count as repeats; `groups` goes to the splitter."""
+        self._check_parameters()
+        panel = as_panel(X)
+        estimation = self._estimation(panel)
+        transform = _transforms.Transform.fitted(self.rescale, panel)
+        weights = sample_weights(sample_weight, len(panel))
+        columns, preparation = prepare(
+            transform(panel), weights, self.time_filter, int(self.common_shocks)
+        )
+        # The filter scales white noise by √(1 + ρ²).
+        units = preparation.scale / np.hypot(1, preparation.rho) if self.alpha == "auto" else None
+        alpha = self._choose_alpha(estimation, columns, groups)
+
+        def estimate(data: Columns, progress: bool = False) -> Estimate:
+            if alpha is None:
+                return estimation.select(data, units, progress)
+            return estimation.solve(data, alpha, progress)
+
+        result = estimate(columns, self.progress and not self.n_resamples)
+        rows, offset = preparation.restore(result.rows)
+        game = Game._of_rows(
+            rows, panel.players, panel.actions, offset=offset, tolerance=_tolerance(result)
+        )
+        if result.noise is None:
+            units = None
+        stability = self._stability(game, columns, estimate)
+
+        self.game_, self.noise_, self.alpha_ = game, result.noise, alpha
+        self.preparation_, self.stability_, self._transform = preparation, stability, transform
+        self.n_samples_ = len(panel)
+        named = "noise floor" if result.noise is not None else self.alpha
+        self.method_ = named.replace("auto", "ebic") if isinstance(named, str) else "fixed alpha"
+        idle = np.flatnonzero(preparation.constant.all(axis=1))
+        self.constant_players_ = tuple(panel.players[i] for i in idle)
+        if len(idle):
+            warnings.warn(
+                f"players {abridged(self.constant_players_)} are constant or blank, "
+                "so they are left isolated",
+                stacklevel=2,
+            )
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Return each player's best response, in the game's units. Gaps count as the mean."""
+        values, single = self._in_game_units(X)
+        responses = self._respond(values)
+        if single:
+            return responses[0]
+        return responses[:, :, 0] if np.ndim(X) == 2 and responses.shape[2] == 1 else responses
+
+    def score(self, X: Any, y: None = None) -> float:
+        """Return the R² of `predict` on observed cells, averaged over the series that vary.
+
+        This measures prediction. Tuning for it adds reversed edges; see the method's docs.
+        """
+        values, _ = self._in_game_units(X)
+        errors = np.nansum((values - self._respond(values)) ** 2, axis=0)
+        means = np.nansum(values, axis=0) / np.maximum(np.sum(~np.isnan(values), axis=0), 1)
+        totals = np.nansum((values - means) ** 2, axis=0)
+        varies = (totals > 0) & ~self.preparation_.constant
+        return float(np.mean(1 - errors[varies] / totals[varies])) if varies.any() else 0.0
+
+    def edges(self) -> pandas.DataFrame:
+        """Return ``game_.edges()``, with each edge's stability if it was measured."""
+        extra = self._edge_columns()
+        return _edge_tables.to_frame(self.game_, extra)
+
+    def to_networkx(self) -> networkx.DiGraph:
+        """Return the graph, with the columns of `edges` as attributes."""
+        extra = self._edge_columns()
+        return _edge_tables.to_networkx(self.game_, extra)
+
+    def summary(self, n_edges: int = 10) -> str:
+        """Describe the data, what was done to them, and the strongest edges."""
+        extra = self._edge_columns()
+        return _summary.describe(self, extra, whole_number("n_edges", n_edges, 0))
+
+    def _check_parameters(self) -> None:
+        if isinstance(self.alpha, Real):
+            real_number("alpha", self.alpha, positive=True)
+        else:
+            one_of("alpha, unless it is a number,", self.alpha, ("auto", "ebic", "cv"))
+        one_of("rescale", self.rescale, _transforms.KINDS)
+        one_of("time_filter", self.time_filter, (True, False))
+        if not isinstance(self.common_shocks, bool):
+            whole_number("common_shocks", self.common_shocks, 0)
+        whole_number("n_resamples", self.n_resamples, 0)
+
+    def _estimation(self, panel: Panel) -> Estimation:
+        players = panel.players
+        return Estimation(
+            known_and_forbidden(self.known_edges, self.forbidden_edges, players),
+            None
+            if self.candidates is None
+            else distinct_edges("candidates", self.candidates, players),
+            whole_number("max_neighbours", self.max_neighbours, 1),
+            Limits.of(self.n_threads, self.max_memory),
+        )
+
+    def _choose_alpha(self, estimation: Estimation, columns: Columns, groups: Any) -> Floats | None:
+        if self.alpha == "cv":
+            from sklearn.model_selection import check_cv
+
+            rows = np.empty((len(columns.values), 0))
+            return estimation.cross_validate(columns, check_cv(self.cv).split(rows, None, groups))
+        if isinstance(self.alpha, str):
+            return None
+        return np.full(columns.values.shape[1], float(self.alpha))
+
+    def _stability(self, game: Game, columns: Columns, estimate: Any) -> Any:
+        if not self.n_resamples:
+            return None
+        rng = generator(self.random_state)
+        kept = np.zeros(game.n_edges)
+        with progress_bar(self.progress, self.n_resamples, "subsample") as report:
+            for done in range(1, self.n_resamples + 1):
+                kept += np.isin(
+                    game._rows.codes, estimate(block_subsample(columns, rng)).rows.codes
+                )
+                if report:
+                    report(done)
+        stability = game.block_norms
+        stability.data = kept / self.n_resamples
+        return stability
+
+    def _edge_columns(self) -> dict[str, Floats]:
+        check_is_fitted(self)
+        return {} if self.stability_ is None else {"stability": self.stability_.data}
+
+    def _in_game_units(self, X: Any) -> tuple[Floats, bool]:
+        check_is_fitted(self)
+        values, single = joint_actions(X, self.game_)
+        panel = Panel(values, None, self.game_.players, self.game_.actions)
+        return np.asarray(self._transform(panel).values, dtype=float), single
+
+    def _respond(self, values: Floats) -> Floats:
+        gaps = np.isnan(values)
+        filled = np.where(gaps, self.preparation_.mean, values) if gaps.any() else values
+        return self.game_.best_response(filled)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags
+
+
+def _tolerance(estimate: Estimate) -> float:
+    """Return how far the errors in the weights can lift a zero singular value of I − W."""
+    if estimate.noise is None or estimate.row_error is None:
+        return EXACT
+    return float(np.clip(3 * np.nanquantile(estimate.row_error, 0.9), EXACT, 0.7))
