@@ -150,16 +150,12 @@ double Newton::plan_step(const Subproblem& problem, bool bold) {
 }
 
 bool Newton::step(Subproblem& problem) {
-  const Index k = problem.k();
-  const auto pull_of = [&](Index block) {
-    return std::sqrt(squared_norm(problem.gradient().from(0, block * k), k));
-  };
   rho_.resize(problem.n_blocks(), 0.0);
   for (Index block = 0; block < problem.n_blocks(); ++block) {
-    if (rho_[block] == 0 && pull_of(block) > problem.lambda(block)) blocks_.push_back(block);
+    if (rho_[block] == 0 && problem.pull(block) > problem.lambda(block)) blocks_.push_back(block);
   }
   pulls_.clear();
-  for (const Index block : blocks_) pulls_.push_back(pull_of(block));
+  for (const Index block : blocks_) pulls_.push_back(problem.pull(block));
 
   double slope = plan_step(problem, true);
   if (!(slope < 0)) slope = plan_step(problem, false);

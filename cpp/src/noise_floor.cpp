@@ -8,6 +8,7 @@
 namespace nashgraph {
 namespace {
 
+constexpr int kMostRounds = 5;
 constexpr Index kMostBorrowed = 4;  // Relations, from neighbours and from users each.
 
 /// A quantile of the values that are not NaN, or NaN.
@@ -66,12 +67,16 @@ std::vector<SubsetSearch::Blocks> NoiseFloor::starts(Player player, Pool& pool) 
   const std::vector<Player>& own = residual(player).players;
   add(own, {}, player);
   if (fresh_[player] != 0) add({}, {}, player);
-  // A lone neighbour may be a twin that follows the same leaders.
-  if (own.size() == 2) add(pools_[player].players, {}, own[1]);
-  // A neighbour may stand in for the players that it answers to.
+
+  // A neighbour may stand in for its leaders, who bring less noise if its weights are small.
   for (Index term = 1; term < std::min(length(own), 1 + kMostBorrowed); ++term) {
-    const std::vector<Player>& theirs = residual(own[term]).players;
-    if (std::count(theirs.begin(), theirs.end(), player) == 0) add(own, theirs, own[term]);
+    const Residual& theirs = residual(own[term]);
+    double weight = 0;
+    for (Index index = 1; index < length(theirs.players); ++index)
+      weight += squared_weight(theirs, index);
+    if (!answers_to(own[term], player) &&
+        weight < 2 * static_cast<double>(problem_.samples.n_actions))
+      add(own, theirs.players, own[term]);
   }
   for (Index index = 0; index < std::min(length(users_[player]), kMostBorrowed); ++index) {
     const Player user = users_[player][index];
@@ -108,14 +113,24 @@ void NoiseFloor::list_users() {
   for (const auto& [order, player, user] : uses) users_[player].push_back(user);
 }
 
-// Either the user's relation, solved for the player instead, would carry over twice the noise, or
-// the two answer only to each other, as twins that follow the same leaders seem to.
-bool NoiseFloor::follows(Player user, Player player) const {
-  const Index k = problem_.samples.n_actions;
+bool NoiseFloor::answers_to(Player user, Player player) const {
   const auto& players = residual(user).players;
-  if (players.size() == 2 && residual(player).players == std::vector{player, user}) return true;
-  const Index term = std::find(players.begin(), players.end(), player) - players.begin();
-  return squared_weight(residual(user), term) < 0.5 * static_cast<double>(k);
+  return std::find(players.begin(), players.end(), player) != players.end();
+}
+
+bool NoiseFloor::follows(Player user, Player player) const {
+  // Solved for the player instead, the user's relation would carry over twice the noise.
+  const auto& theirs = residual(user).players;
+  const Index term = std::find(theirs.begin(), theirs.end(), player) - theirs.begin();
+  const auto k = static_cast<double>(problem_.samples.n_actions);
+  if (squared_weight(residual(user), term) < 0.5 * k) return true;
+
+  // Siblings with leaders in common seem to answer to each other, but unlike a coalition they do
+  // so alone or beside players that do not answer back.
+  const auto& own = residual(player).players;
+  const auto silent = [&](Player other) { return !answers_to(other, player); };
+  return answers_to(player, user) &&
+         (own.size() == 2 || std::any_of(own.begin(), own.end(), silent));
 }
 
 // Followers predict a player so well that they can keep its neighbours off its path. Players that
@@ -132,7 +147,7 @@ void NoiseFloor::look_past_followers() {
       if (!follows(user, player)) continue;
       factors[user] = HUGE_VAL;
       pools_[player].followers.push_back(user);
-      leans = leans || own.empty() || std::count(own.begin(), own.end(), user) > 0;
+      leans = leans || own.empty() || answers_to(player, user);
     }
     for (Index e = problem_.factors.begin(player); e < problem_.factors.end(player); ++e) {
       factors[problem_.factors.columns[e]] = problem_.factors.values[e];
@@ -186,15 +201,15 @@ void NoiseFloor::choose(double variance, bool borrowing) {
   list_users();
 }
 
-double NoiseFloor::median_of(double Choice::* field) const {
+double NoiseFloor::quantile_of(double Choice::* field, double share) const {
   std::vector<double> values;
   values.reserve(choices_.size());
   for (const Choice& choice : choices_) values.push_back(choice.*field);
-  return quantile(values, 0.5);
+  return quantile(values, share);
 }
 
 double NoiseFloor::share_at_floor(bool exact) const {
-  const double centre = median_of(&Choice::variance);
+  const double centre = quantile_of(&Choice::variance, 0.5);
   double related = 0;
   double at_floor = 0;
   for (Index player = 0; player < length(choices_); ++player) {
@@ -214,18 +229,26 @@ std::optional<double> NoiseFloor::find() {
   double variance = quantile(least_variances_, 0.2);
   if (!(variance < 0.6 * typical)) return std::nullopt;
   variance = std::max(variance, round_off);
+  const double first_guess = variance;
 
+  // While some sets still miss a neighbour, the lower quartile is a safer guide than the median.
   const auto correct = [&](bool borrowing) {
     choose(variance, borrowing);
-    const double ratio = median_of(&Choice::variance) / variance;
-    if (!std::isnan(ratio)) variance = std::max(variance * ratio, round_off);
-    return variance > round_off && std::abs(ratio - 1) > median_of(&Choice::ratio_error);
+    const double error = quantile_of(&Choice::ratio_error, 0.5);
+    const double ratio = quantile_of(&Choice::variance, 0.25) * std::exp(0.67 * error) / variance;
+    if (!std::isnan(ratio)) {
+      // Each rise lets poorer sets pass, which would ask for another, so the rises are capped.
+      variance = std::clamp(variance * ratio, round_off, first_guess * std::exp(3 * error));
+    }
+    return variance > round_off && std::abs(ratio - 1) > error;
   };
-  for (int round = 0; round < 5 && correct(false);) ++round;
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < kMostRounds && correct(false);) ++round;
+  for (int round = 0; round < kMostRounds; ++round) {
     look_past_followers();
     correct(true);
+    if (std::count(changed_.begin(), changed_.end(), 1) == 0) break;
   }
+  if (variance > round_off) variance = quantile_of(&Choice::variance, 0.5);
   if (share_at_floor(variance == round_off) < 0.75) return std::nullopt;
   return variance == round_off ? 0 : variance;
 }

@@ -11,7 +11,7 @@ namespace nashgraph {
 /// Finds a noise variance common to all players, and the neighbourhoods that reach it.
 ///
 /// Each round chooses every neighbourhood at the current variance and corrects the variance by the
-/// median residual. A relation found for one player also holds for the others in it, so later
+/// residuals. A relation found for one player also holds for the others in it, so later
 /// rounds start from the relations of a player's neighbours as well as from its own.
 class NoiseFloor {
  public:
@@ -42,9 +42,10 @@ class NoiseFloor {
   [[nodiscard]] std::vector<SubsetSearch::Blocks> starts(Player player, Pool& pool) const;
   [[nodiscard]] double squared_weight(const Residual& residual, Index term) const;
   [[nodiscard]] bool settled(Player player) const;
+  [[nodiscard]] bool answers_to(Player user, Player player) const;
   [[nodiscard]] bool follows(Player user, Player player) const;
   [[nodiscard]] bool allowed(Player source, Player target) const;
-  [[nodiscard]] double median_of(double Choice::* field) const;
+  [[nodiscard]] double quantile_of(double Choice::* field, double share) const;
   [[nodiscard]] double share_at_floor(bool exact) const;
 
   const SelectionProblem& problem_;

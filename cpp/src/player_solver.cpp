@@ -38,7 +38,7 @@ void PlayerSolver::start(Player target) {
     shortlist_.add(problem_.candidates.columns[e]);
   }
   set_.start(target, chosen_);
-  set_.problem.half_alpha = 0;
+
   descent_.start();
   moved();
 }
@@ -55,7 +55,7 @@ const Residual& PlayerSolver::residual() {
 }
 
 Index PlayerSolver::batch_of_violators() const {
-  return std::max<Index>(6, set_.problem.n_active() / 2);
+  return std::max<Index>(least_alpha_ > 0 ? 12 : 6, set_.problem.n_active() / 2);
 }
 
 Screen::Request PlayerSolver::request() {
@@ -134,21 +134,34 @@ void PlayerSolver::load_start() {
 }
 
 void PlayerSolver::aim(double alpha) {
-  set_.problem.half_alpha = std::max(alpha, least_alpha_) / 2;
+  const bool extrapolated = set_.problem.retune(std::max(alpha, least_alpha_) / 2);
+  if (extrapolated) moved();
   n_iter_ = 0;
   rough_ = false;
-  pending_ = set_.problem.n_blocks() > 0 && set_.problem.gap() > goal();
+  pending_ = extrapolated || (set_.problem.n_blocks() > 0 && set_.problem.gap() > goal());
 }
 
+// Admits the worst suspects, and tells whether any of them violates its condition in fact.
 bool PlayerSolver::admit_violators(double threshold) {
   auto& suspects = shortlist_.suspects;
-  const auto violates = [&](const auto& suspect) { return suspect.low > threshold; };
-  if (std::none_of(suspects.begin(), suspects.end(), violates)) recheck(threshold);
-  const Index found = std::count_if(suspects.begin(), suspects.end(), violates);
-  if (found == 0) return false;
-  const Index count = std::min(found, batch_of_violators());
-  std::partial_sort(suspects.begin(), suspects.begin() + count, suspects.end(),
-                    [](const auto& a, const auto& b) { return a.low > b.low; });
+  const auto count_above = [&](double Shortlist::Suspect::* bound) {
+    return std::count_if(suspects.begin(), suspects.end(),
+                         [&](const auto& s) { return s.*bound > threshold; });
+  };
+  Index count = count_above(&Shortlist::Suspect::low);
+  // Admitting a close call or two costs no more than checking them, and they may enter later.
+  const Index possible = count_above(&Shortlist::Suspect::high);
+  const bool few_doubts =
+      possible - count <= 2 && set_.problem.n_blocks() < 8 + 2 * set_.problem.n_active();
+  if (count == 0 && !few_doubts) {
+    recheck(threshold);
+    count = count_above(&Shortlist::Suspect::low);
+  }
+  count = std::min(few_doubts ? possible : count, batch_of_violators());
+  if (count == 0) return false;
+  std::partial_sort(
+      suspects.begin(), suspects.begin() + count, suspects.end(),
+      [&](const auto& a, const auto& b) { return few_doubts ? a.high > b.high : a.low > b.low; });
   chosen_.clear();
   values_.clear();
   for (Index index = 0; index < count; ++index) {
@@ -156,12 +169,16 @@ bool PlayerSolver::admit_violators(double threshold) {
     values_.push_back(suspects[index].factor);
   }
   admit_chosen();
-  return true;
+  for (Index block = set_.problem.n_blocks() - count; block < set_.problem.n_blocks(); ++block) {
+    if (set_.problem.pull(block) > kRoundOff * set_.problem.lambda(block)) return true;
+  }
+  return admit_violators(threshold);
 }
 
 bool PlayerSolver::advance() {
   Subproblem& problem = set_.problem;
   const double threshold = problem.half_alpha * kRoundOff;
+  bool took_all = false;  // Whether the last screen's violators have all been admitted.
   while (true) {
     if (pending_ && n_iter_ < settings_.max_iter) {
       if (threshold == 0) {
@@ -170,6 +187,7 @@ bool PlayerSolver::advance() {
       }
       n_iter_ += descent_.run(problem, goal(), rough_, settings_.max_iter - n_iter_);
       moved();
+      if (least_alpha_ > 0 && took_all && problem.gap() <= goal()) return true;
     }
     pending_ = false;
     if (!bounded_) {
@@ -182,6 +200,7 @@ bool PlayerSolver::advance() {
       return true;
     }
     rough_ = admit_violators(threshold);
+    took_all = rough_ && !exact_rounds_ && shortlist_.ceiling() <= threshold;
     gap_ = rough_ ? HUGE_VAL : problem.gap();
     pending_ = !converged();
     if (!pending_) return screened_ && shortlist_.ceiling() <= threshold;

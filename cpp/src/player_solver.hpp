@@ -38,8 +38,9 @@ class PlayerSolver {
   void load_start();
   void aim(double alpha);
 
-  /// Keeps later aims for this player from going below `alpha`.
-  void hold_above(double alpha) { least_alpha_ = alpha; }
+  /// For a path that only looks for candidates: later aims for this player stay at or above
+  /// `least_alpha`, and skip the screen that would merely certify them.
+  void explore(double least_alpha) { least_alpha_ = least_alpha; }
   bool advance();
   Screen::Request request();
 

@@ -75,11 +75,12 @@ void gather_pools(const SelectionProblem& problem, const Problem& path, Paths& p
       // A full step past that level could let in a large share of all players.
       const double level = chance * residual.norm;
       const bool at_chance = solver.alpha() * kShortStep <= level;
-      solver.hold_above(std::min(level, solver.alpha() * kShortStep));
+      solver.explore(std::min(level, solver.alpha() * kShortStep));
       if (at_chance && candidates >= kChanceCandidates) return false;
       if (candidates < kSpareCandidates) return solver.alpha() > 0;
       search->by_prediction(pool);
-      return candidates < kSpareCandidates + 2 * search->n_chosen();
+      // A large coalition predicts nothing until nearly all of it is there.
+      return search->n_chosen() == 0 || candidates < kSpareCandidates + 2 * search->n_chosen();
     };
   });
 }

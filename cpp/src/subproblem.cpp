@@ -29,14 +29,15 @@ Subproblem::Subproblem(Index n_actions, MemoryBudget& budget)
 void Subproblem::clear() {
   factors_.clear();
   norms.clear();
+  half_alpha = earlier_half_alpha_ = 0;
 }
 
 void Subproblem::reserve(Index blocks) {
   if (blocks * k_ <= stride_) return;
   const Index stride = (divide_up(blocks * k_ * 5 / 4, 8) | 1) * 8;
   Buffer<double> larger(storage_.budget());
-  const Rows<double> rows{larger.reserve((3 * k_ + stride) * stride), stride};
-  for (Index row = 0; size() > 0 && row < 3 * k_ + size(); ++row) {
+  const Rows<double> rows{larger.reserve((kSideMatrices * k_ + stride) * stride), stride};
+  for (Index row = 0; size() > 0 && row < kSideMatrices * k_ + size(); ++row) {
     std::copy_n(cross()(row), padded(size()), rows(row));
   }
   storage_.swap(larger);
@@ -49,8 +50,8 @@ void Subproblem::append(double factor) {
   factors_.push_back(factor);
   norms.push_back(0);
   using S = Simd<double>;
-  for (Index row = 0; row < 3 * k_ + size(); ++row) {
-    const Index first = row < 3 * k_ + before ? padded(before) : 0;
+  for (Index row = 0; row < kSideMatrices * k_ + size(); ++row) {
+    const Index first = row < kSideMatrices * k_ + before ? padded(before) : 0;
     for (Index c = first; c < size(); c += S::kLanes) S::store(&cross()(row, c), S::zero());
   }
 }
@@ -76,6 +77,30 @@ void Subproblem::refresh() {
       [c = cross(), g = gradient()](Index a, Index column, S::Vector sum) {
         S::store(&g(a, column), S::subtract(S::load(&c(a, column)), sum));
       });
+}
+
+bool Subproblem::retune(double new_half_alpha) {
+  const double step = half_alpha - earlier_half_alpha_;
+  const double reach =
+      earlier_half_alpha_ > 0 && step != 0 ? (new_half_alpha - half_alpha) / step : 0;
+  const bool moves = reach > 0 && reach < 1.5 && n_active() > 0;
+  earlier_half_alpha_ = half_alpha;
+  half_alpha = new_half_alpha;
+  for (Index a = 0; a < k_; ++a) {
+    double* now = weights()(a);
+    double* before = cross()(3 * k_ + a);
+    for (Index c = 0; c < size(); ++c) {
+      const double change = moves && now[c] != 0 ? reach * (now[c] - before[c]) : 0;
+      before[c] = now[c];
+      now[c] += change;
+    }
+  }
+  if (moves) refresh();
+  return moves;
+}
+
+double Subproblem::pull(Index block) const {
+  return std::sqrt(squared_norm(gradient().from(0, block * k_), k_));
 }
 
 void Subproblem::sweep() {
@@ -131,8 +156,8 @@ double Subproblem::gap(double outside) const {
       penalty += factor * norms[block];
     }
   });
-  const double pull = std::sqrt(pull_square);
-  const double s = pull > half_alpha ? half_alpha / pull : 1;
+  const double strongest = std::sqrt(pull_square);
+  const double s = strongest > half_alpha ? half_alpha / strongest : 1;
   const double alignment = padded_dot(gradient(), weights(), k_, size());
   return std::max(0.0, (1 - s) * (1 - s) * mean_squared_residual() +
                            2 * (half_alpha * penalty - s * alignment));

@@ -32,10 +32,17 @@ class Subproblem {
   [[nodiscard]] Rows<double> cross() const { return {storage_.data(), stride_}; }
   [[nodiscard]] Rows<double> weights() const { return cross().from(k_, 0); }
   [[nodiscard]] Rows<double> gradient() const { return cross().from(2 * k_, 0); }
-  [[nodiscard]] Rows<double> gram() const { return cross().from(3 * k_, 0); }
+  [[nodiscard]] Rows<double> gram() const { return cross().from(kSideMatrices * k_, 0); }
 
   /// Recomputes G and the block norms from W, dropping the round-off that sweeps gather.
   void refresh();
+
+  /// Sets a new alpha. If the last two solutions came from a path, moves W on along the line
+  /// through them, which is nearly exact while no block enters or leaves. True if W moved.
+  bool retune(double new_half_alpha);
+
+  /// |G_j|_F
+  [[nodiscard]] double pull(Index block) const;
 
   /// One cycle of exact block updates.
   void sweep();
@@ -54,7 +61,10 @@ class Subproblem {
   std::vector<double> norms;   ///< |W_j|_F
 
  private:
+  static constexpr Index kSideMatrices = 4;  // C, W, G and the W before, stored above A.
+
   Index k_;
+  double earlier_half_alpha_ = 0;
   Index stride_ = 0;
   Buffer<double> storage_;
   std::vector<double> factors_;

@@ -48,7 +48,7 @@ def decompose(game: Game, tolerance: float) -> Components:
     inputs = _kept(weights, component[weights.row] != component[weights.col])
 
     alone = np.flatnonzero(np.bincount(component)[component] == game.n_actions)
-    inverses = [(np.ones(len(alone)), alone, alone)]
+    inverses: list[Any] = [(np.ones(len(alone)), alone, alone)]
     null_spaces = []
     for places, blocks in _diagonal_blocks(weights, component, game.n_actions):
         u, s, vt = np.linalg.svd(np.eye(places.shape[1]) - blocks)

@@ -12,7 +12,7 @@ from ._extras import progress_bar
 from ._native import Limits, core
 from ._preparation import Columns
 from ._rows import Rows
-from .game import Game
+from .game import REGRET, Game
 from .solver import alpha_max, solve, solve_path
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
@@ -47,7 +47,7 @@ class Estimation:
                 self.max_neighbours,
                 self.limits._replace(report=report),
             )
-        if noise is not None and not _steady(Rows(*rows), columns):
+        if noise is not None and not _steady(Rows(*rows), columns, self.limits):
             return self.select(columns, None)
         return Estimate(Rows(*rows), noise, row_error)
 
@@ -64,7 +64,8 @@ class Estimation:
             path = solve_path(columns.values, grid, **self._options(columns.subset(train)))
             held_out = columns.values[test]
             weight = np.ones(len(held_out)) if columns.weights is None else columns.weights[test]
-            errors += [np.einsum("t,ti->i", weight, s.game.payoffs(held_out) ** 2) for s in path]
+            misses = (point.game._evaluate(held_out, REGRET, self.limits) for point in path)
+            errors += [np.einsum("t,ti->i", weight, miss**2) for miss in misses]
         return grid[errors.argmin(axis=0), np.arange(grid.shape[1])]
 
     def _options(self, columns: Columns) -> dict[str, Any]:
@@ -77,23 +78,24 @@ class Estimation:
         }
 
 
-def _steady(rows: Rows, columns: Columns) -> bool:
+def _steady(rows: Rows, columns: Columns, limits: Limits) -> bool:
     """Tell whether residuals keep their size through time, as noise at a common floor does."""
     _, n, k = columns.values.shape
-    rows_used = np.flatnonzero(columns.values[:, :, 0].any(axis=1))
+    used = columns.values.any(axis=(1, 2))
     if columns.weights is not None:
-        rows_used = rows_used[columns.weights[rows_used] > 0]
-    if len(rows_used) < 20:
+        used &= columns.weights > 0
+    if used.sum() < 20:
         return True
     game = Game._of_rows(rows, range(n), range(k))
-    parts = np.array_split(rows_used, 4)
-    squares = np.array([np.mean(game.payoffs(columns.values[p[:250]]) ** 2, axis=0) for p in parts])
-    squares = squares[:, squares.min(axis=0) > 1e-12]
-    if squares.size == 0:
+    quarters = [part[:100] for part in np.array_split(np.flatnonzero(used), 4)]
+    misses = [game._evaluate(columns.values[part], REGRET, limits) for part in quarters]
+    squares = np.array([np.mean(miss**2, axis=0) for miss in misses])
+    logs = np.log(squares[:, squares.min(axis=0) > 1e-12])
+    if logs.size == 0:
         return True
-    sizes = np.median(np.log(squares) - np.log(squares).mean(axis=0), axis=1)
+    sizes = np.median(logs - logs.mean(axis=0), axis=1)
     # Players in one relation share their residuals, so each counts as a fraction of a series.
-    error = np.sqrt(2 / (min(len(parts[-1]), 250) * k * max(n / 8, 1)))
+    error = np.sqrt(2 / (len(quarters[-1]) * k * max(n / 8, 1)))
     return bool(np.ptp(sizes) < np.log(2) + 6 * error)
 
 

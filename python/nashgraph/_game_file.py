@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from ._extras import require
+from ._labels import marked
 
 if TYPE_CHECKING:
     from .game import Game
@@ -110,7 +111,7 @@ def _read_game(archive: zipfile.ZipFile, file_size: int, build: type[Game]) -> G
     )
     if solved.all():
         return game
-    return game.replace(unsolved=[game.players[i] for i in np.flatnonzero(~solved)])
+    return game.replace(unsolved=marked(game.players, ~solved))
 
 
 def _encode_all(labels: Any) -> list[Any] | None:

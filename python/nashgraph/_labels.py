@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._arguments import Ints
+from ._arguments import Ints, Mask
 
 Labels: TypeAlias = Sequence[Hashable]
 
@@ -51,6 +51,10 @@ def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str =
             f"{name} names the unknown {kind} {_plain(error.args[0])!r}; "
             f"the {kind}s are {abridged(labels)}"
         ) from None
+
+
+def marked(labels: Labels, mask: Mask) -> Labels:
+    return tuple(labels[index] for index in np.flatnonzero(mask).tolist())
 
 
 def abridged(labels: Labels, most: int = 8) -> str:

@@ -109,9 +109,16 @@ def prepare(
         _remove_shocks(flat, n_shocks)
 
     constant = scale == 0
-    arrays = mean, np.where(constant, 1, scale), np.where(constant, 0, rho), constant
+    scale[constant], rho[constant] = 1, 0
     missing = 1 - observed.sum() / (weight.sum() * n * k)
-    report = Preparation(*(a.reshape(n, k) for a in arrays), detrended, max(float(missing), 0.0))  # type: ignore[call-arg,arg-type]
+    report = Preparation(
+        mean.reshape(n, k),
+        scale.reshape(n, k),
+        rho.reshape(n, k),
+        constant.reshape(n, k),
+        detrended,
+        max(float(missing), 0.0),
+    )
     return Columns(values, weights, np.maximum((counts - 1 - detrended) / inflation, 1)), report
 
 

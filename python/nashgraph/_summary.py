@@ -32,9 +32,8 @@ def describe(model: GameLearner, extra: dict[str, Floats], n_edges: int) -> str:
     ]
     if model.constant_players_:
         lines.append(f"Isolated:  {abridged(model.constant_players_)} (constant or blank)")
-    constant = np.argwhere(
-        model.preparation_.constant & ~model.preparation_.constant.all(1)[:, None]
-    )
+    idle = model.preparation_.constant
+    constant = np.argwhere(idle & ~idle.all(axis=1, keepdims=True))
     if len(constant):
         series = [(game.players[i], game.actions[a]) for i, a in constant]
         lines.append(f"Left out:  {abridged(series, 3)} (constant or blank)")

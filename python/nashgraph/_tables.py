@@ -45,7 +45,7 @@ def read_table(frame: Any, observation: Any, player: Any, actions: Any) -> tuple
     if owners is None:
         who, players, what, labels = _wide_columns(names, observation)
         _refuse_repeats(when, lambda row: f"the observation {observations[when[row]]!r}")
-        cells = when[:, None], who, what
+        cells: tuple[Any, ...] = when[:, None], who, what
     else:
         who, players = _distinct(owners[kept], player)
         _refuse_repeats(

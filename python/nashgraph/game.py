@@ -24,8 +24,8 @@ from ._arguments import (
     real_number,
     whole_number,
 )
-from ._labels import Labels, abridged, as_labels, counted, positions
-from ._native import DEFAULT_LIMITS, core
+from ._labels import Labels, abridged, as_labels, counted, marked, positions
+from ._native import DEFAULT_LIMITS, Limits, core
 from ._rows import Rows
 from ._samples import joint_actions
 from ._value import Value
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     import networkx
     import pandas
 
-_BEST_RESPONSE, _PAYOFF, _REGRET = range(3)
+BEST_RESPONSE, PAYOFF, REGRET = range(3)
 
 
 class Deviation(NamedTuple):
@@ -138,7 +138,7 @@ class Game(Value):
         names = ("weights", "n_actions", "offset", "budget", "players", "actions", "tolerance")
         arguments = {name: getattr(self, name) for name in names} | changes
         labels = arguments["players"] = as_labels("players", arguments["players"], self.n_players)
-        arguments.setdefault("unsolved", [labels[i] for i in np.flatnonzero(~self.solved)])
+        arguments.setdefault("unsolved", marked(labels, ~self.solved))
         return Game(**arguments)
 
     @property
@@ -156,7 +156,7 @@ class Game(Value):
     @property
     def unsolved(self) -> Labels:
         """The players whose responses are unknown."""
-        return tuple(self.players[i] for i in np.flatnonzero(~self.solved))
+        return marked(self.players, ~self.solved)
 
     @property
     def weights(self) -> sparse.bsr_array:
@@ -173,15 +173,15 @@ class Game(Value):
 
     def best_response(self, x: Any) -> Floats:
         """Return each player's best reply to the others' actions in x, (n, k) or (T, n, k)."""
-        return self._evaluate(x, _BEST_RESPONSE)
+        return self._evaluate(x, BEST_RESPONSE)
 
     def payoffs(self, x: Any) -> Floats:
         """Return each player's payoff, of shape (n,) or (T, n)."""
-        return self._evaluate(x, _PAYOFF)
+        return self._evaluate(x, PAYOFF)
 
     def regret(self, x: Any) -> Floats:
         """Return what each player would gain by its best response; infinite outside the budget."""
-        return self._evaluate(x, _REGRET)
+        return self._evaluate(x, REGRET)
 
     def deviation(self, x: Any) -> Deviation:
         """Return the least ε for which each sample is an ε-PSNE, and who would deviate."""
@@ -240,10 +240,10 @@ class Game(Value):
     def _equilibria(self) -> EquilibriumSet:
         return EquilibriumSet(self, self.tolerance)
 
-    def _evaluate(self, x: Any, quantity: int) -> Floats:
+    def _evaluate(self, x: Any, quantity: int, limits: Limits = DEFAULT_LIMITS) -> Floats:
         samples, single = joint_actions(x, self)
         budget = self.budget or math.inf
-        result = core.evaluate(self._rows, self.offset, budget, samples, quantity, DEFAULT_LIMITS)
+        result = core.evaluate(self._rows, self.offset, budget, samples, quantity, limits)
         result[:, ~self.solved] = np.nan
         return result[0] if single else result
 
@@ -267,9 +267,19 @@ class Game(Value):
         return f"Game({', '.join(parts)})"
 
 
+def game_of(name: str, holder: Any) -> Game:
+    """Return a Game, or the one that a Solution or a fitted learner holds."""
+    game = getattr(holder, "game_", getattr(holder, "game", holder))
+    if not isinstance(game, Game):
+        raise TypeError(
+            f"{name} must be a Game, a Solution or a fitted learner, got {type(holder).__name__}"
+        )
+    return game
+
+
 def _block_rows(weights: Any, k: int) -> Rows:
     """Copy a matrix to sorted rows of its nonzero k x k blocks."""
-    matrix = weights if sparse.issparse(weights) else real_array("weights", weights)
+    matrix: Any = weights if sparse.issparse(weights) else real_array("weights", weights)
     real_array("weights", np.empty(0, matrix.dtype))
     shape = matrix.shape
     if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0 or shape[0] % k:

@@ -15,7 +15,7 @@ from . import _edge_tables, _summary, _transforms
 from ._arguments import Floats, Seed, generator, one_of, real_number, whole_number
 from ._estimation import Estimate, Estimation, block_subsample
 from ._extras import progress_bar
-from ._labels import abridged
+from ._labels import abridged, marked
 from ._native import DEFAULT_MEMORY, Limits
 from ._preparation import Columns, prepare
 from ._rows import distinct_edges, known_and_forbidden
@@ -142,7 +142,7 @@ class GameLearner(BaseEstimator):
             rows, panel.players, panel.actions, offset=offset, tolerance=_tolerance(result)
         )
         if result.noise is None:
-            units = None
+            units = None  # Subsamples follow the method that the whole data chose.
         stability = self._stability(game, columns, estimate)
 
         self.game_, self.noise_, self.alpha_ = game, result.noise, alpha
@@ -150,9 +150,8 @@ class GameLearner(BaseEstimator):
         self.n_samples_ = len(panel)
         named = "noise floor" if result.noise is not None else self.alpha
         self.method_ = named.replace("auto", "ebic") if isinstance(named, str) else "fixed alpha"
-        idle = np.flatnonzero(preparation.constant.all(axis=1))
-        self.constant_players_ = tuple(panel.players[i] for i in idle)
-        if len(idle):
+        self.constant_players_ = marked(panel.players, np.all(preparation.constant, axis=1))
+        if self.constant_players_:
             warnings.warn(
                 f"players {abridged(self.constant_players_)} are constant or blank, "
                 "so they are left isolated",

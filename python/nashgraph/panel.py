@@ -50,7 +50,7 @@ class Panel(Value):
     ) -> None:
         array = real_array("X", values)
         if np.ma.is_masked(values):
-            array = np.where(np.ma.getmaskarray(values), np.nan, array)
+            array = np.where(np.ma.asarray(values).mask, np.nan, array)
         if array.ndim not in (2, 3) or array.size == 0:
             raise ValueError(
                 "X must have shape (samples, players, actions) or (samples, players), "

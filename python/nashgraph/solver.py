@@ -23,12 +23,12 @@ from ._arguments import (
     whole_number,
 )
 from ._extras import progress_bar
-from ._labels import abridged, counted, positions
+from ._labels import abridged, counted, marked, positions
 from ._native import DEFAULT_MEMORY, Limits, core
 from ._rows import Rows, distinct_edges, penalty_rows
 from ._samples import as_panel, readable, sample_weights
 from ._value import Value
-from .game import Game
+from .game import Game, game_of
 from .panel import Panel
 
 STRATEGIES = ("auto", "dense", "sketched", "tiled")
@@ -233,9 +233,7 @@ def _target_mask(targets: Iterable[Hashable] | None, panel: Panel) -> Mask:
 
 
 def _start_rows(warm_start: Solution | Game, panel: Panel) -> Rows:
-    game = warm_start.game if isinstance(warm_start, Solution) else warm_start
-    if not isinstance(game, Game):
-        raise TypeError(f"warm_start must be a Solution or a Game, got {type(game).__name__}")
+    game = game_of("warm_start", warm_start)
     if game.offset.shape != panel.shape[1:]:
         raise ValueError(
             f"warm_start has (players, actions) {game.offset.shape}, but X has {panel.shape[1:]}"
@@ -250,7 +248,7 @@ def _warn_unless_converged(solutions: list[Solution], max_iter: int) -> None:
         return
     from sklearn.exceptions import ConvergenceWarning
 
-    players = [game.players[i] for i in np.flatnonzero(failed.any(axis=0))]
+    players = marked(game.players, failed.any(axis=0))
     gap = np.array([solution.dual_gap for solution in solutions])[failed].max()
     warnings.warn(
         f"{counted(len(players), 'player')} did not converge within max_iter={max_iter}: "
