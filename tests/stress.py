@@ -89,14 +89,16 @@ def check(seed):
 
 
 def main(count, first=0):
-    failures = unconverged = 0
+    failures = unconverged = refused = 0
     for seed in range(first, first + count):
         try:
             unconverged += check(seed) < 1
+        except MemoryError:  # Some of the memory bounds are too small for any answer.
+            refused += 1
         except Exception as error:
             failures += 1
             print(f"seed {seed}: {error!r}", flush=True)
-    print(f"{count} problems: {failures} failed, {unconverged} reported non-convergence")
+    print(f"{count} problems: {failures} failed, {unconverged} unconverged, {refused} refused")
     return failures > 0
 
 

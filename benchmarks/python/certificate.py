@@ -26,10 +26,11 @@ def objective_and_gap(
     primal = np.sum(residual**2) / n_samples + alpha * factors[norms > 0] @ norms[norms > 0]
 
     # The dual point is the residual, made orthogonal to unpenalised blocks and scaled to fit.
+    # As docs/limits.md states, those count as collinear when they are so to six digits.
     free = flat[:, np.repeat(factors == 0, k)]
     if free.any():
         free = free / np.maximum(np.linalg.norm(free, axis=0), 1e-300)
-        residual = residual - free @ np.linalg.lstsq(free, residual, rcond=1e-10)[0]
+        residual = residual - free @ np.linalg.lstsq(free, residual, rcond=1e-6)[0]
     pulls = 2 * np.linalg.norm((flat.T @ residual / n_samples).reshape(n, -1), axis=1)
     strongest = np.max(pulls[factors > 0] / factors[factors > 0])
     point = residual * (alpha / strongest if strongest > alpha else 1)

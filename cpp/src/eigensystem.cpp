@@ -12,7 +12,7 @@ Matrix Eigensystem::whitener(const Eigen::Ref<const Matrix>& matrix) {
   };
   const Eigen::VectorXd scales = matrix.diagonal().unaryExpr(inverse_root(0));
   compute(Matrix(scales.asDiagonal() * matrix * scales.asDiagonal()));
-  const Eigen::VectorXd roots = values().unaryExpr(inverse_root(1e-13 * values().maxCoeff()));
+  const Eigen::VectorXd roots = values().unaryExpr(inverse_root(1e-12 * values().maxCoeff()));
   return scales.asDiagonal() * vectors() * roots.asDiagonal();
 }
 

@@ -175,6 +175,12 @@ bool PlayerSolver::admit_violators(double threshold) {
   return admit_violators(threshold);
 }
 
+void PlayerSolver::certify(double outside) {
+  const Subproblem& problem = set_.problem;
+  const WorkingSet::RoundOff error = set_.round_off(residual());
+  gap_ = problem.gap(std::max(outside, error.pull)) + error.objective;
+}
+
 bool PlayerSolver::advance() {
   Subproblem& problem = set_.problem;
   const double threshold = problem.half_alpha * kRoundOff;
@@ -196,14 +202,18 @@ bool PlayerSolver::advance() {
     }
     if (n_iter_ >= settings_.max_iter) {
       if (!screened_) return false;
-      gap_ = problem.gap(std::max(strongest_listed(), shortlist_.ceiling()));
+      certify(std::max(strongest_listed(), shortlist_.ceiling()));
       return true;
     }
     rough_ = admit_violators(threshold);
     took_all = rough_ && !exact_rounds_ && shortlist_.ceiling() <= threshold;
-    gap_ = rough_ ? HUGE_VAL : problem.gap();
-    pending_ = !converged();
-    if (!pending_) return screened_ && shortlist_.ceiling() <= threshold;
+    pending_ = rough_ || !(problem.gap() <= goal());
+    if (pending_) continue;
+    if (!screened_ || shortlist_.ceiling() > threshold) return false;
+    certify(0);
+    // If allowing for round-off has only just cost the certificate, one more iteration restores it.
+    pending_ = !converged() && gap_ - problem.gap() < 0.5 * goal();
+    if (!pending_) return true;
   }
 }
 

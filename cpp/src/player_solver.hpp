@@ -58,6 +58,7 @@ class PlayerSolver {
   [[nodiscard]] double goal() const { return settings_.tol * set_.null_objective(); }
   [[nodiscard]] Index batch_of_violators() const;
   void moved();
+  void certify(double outside);
   void recheck(double above);
   double strongest_listed();
   bool admit_violators(double threshold);

@@ -26,6 +26,7 @@ class Subproblem {
   [[nodiscard]] Index k() const { return k_; }
   [[nodiscard]] Index n_blocks() const { return length(factors_); }
   [[nodiscard]] Index size() const { return n_blocks() * k_; }
+  [[nodiscard]] double factor(Index block) const { return factors_[block]; }
   [[nodiscard]] double lambda(Index block) const { return half_alpha * factors_[block]; }
   [[nodiscard]] Index n_active() const;
 

@@ -1,6 +1,7 @@
 #include "working_set.hpp"
 
 #include <cmath>
+#include <limits>
 
 namespace nashgraph {
 namespace {
@@ -26,15 +27,18 @@ Axes::Axes(Index n_players, Index n_actions, MemoryBudget& budget)
   cache_.reserve(n_players * (k_ + 1) * k_);
 }
 
-void Axes::diagonalise(Rows<double> block, Rows<double> out) {
+void Axes::diagonalise(Rows<double> block, double round_off, Rows<double> out) {
   eigensystem.compute(view(block, k_, k_));
   view(out, k_, k_) = eigensystem.vectors();
-  for (Index b = 0; b < k_; ++b) out(k_, b) = std::max(eigensystem.values()[b], 0.0);
+  for (Index b = 0; b < k_; ++b) {
+    out(k_, b) = eigensystem.values()[b];
+    if (out(k_, b) <= round_off) view(out, k_ + 1, k_).col(b).setZero();
+  }
 }
 
 void Axes::of_player(Player player, Rows<double> block, Rows<double> out) {
   double* cached = cache_.data() + player * (k_ + 1) * k_;
-  if (!known_[player]) diagonalise(block, {cached, k_});
+  if (!known_[player]) diagonalise(block, 1e-15 * view(block, k_, k_).trace(), {cached, k_});
   known_[player] = true;
   std::copy_n(cached, (k_ + 1) * k_, out.data);
 }
@@ -53,8 +57,11 @@ void WorkingSet::start(Player target, const std::vector<Player>& known) {
   const Index size = length(players_) * k_;
   const Rows<double> rows{scratch_.rows.zeros(size * size), size};
   covariance_.blocks(players_, 0, rows, scratch_.covariance);
-  null_objective_ = view(rows, k_, k_).trace();
-  problem.response_square = null_objective_;
+  traces_.clear();
+  hidden_pull_ = 0;
+  for (Index row = 0; row < size; row += k_)
+    traces_.push_back(view(rows.from(row, row), k_, k_).trace());
+  problem.response_square = null_objective();
   if (known.empty()) return;
   whitener_ = scratch_.axes.eigensystem.whitener(view(rows.from(k_, k_), size - k_, size - k_));
   loadings_ = view(rows.from(k_, 0), size - k_, k_).transpose() * whitener_;
@@ -70,16 +77,20 @@ void WorkingSet::admit(const std::vector<Player>& players, const std::vector<dou
   const Index width = length(players_) * k_;
   const Rows<double> rows{scratch_.rows.zeros(length(players) * k_ * width), width};
   covariance_.blocks(players_, n_leading() + first, rows, scratch_.covariance);
+  const auto own_block = [&](Index block) {
+    return rows.from((block - first) * k_, (n_leading() + block) * k_);
+  };
+  for (Index block = first; block < problem.n_blocks(); ++block)
+    traces_.push_back(view(own_block(block), k_, k_).trace());
   if (n_leading() > 1) regress_out_known(rows, first);
 
   axes_.resize(problem.n_blocks() * (k_ + 1) * k_);
   for (Index block = first; block < problem.n_blocks(); ++block) {
-    const Rows<double> own = rows.from((block - first) * k_, (n_leading() + block) * k_);
     const Rows<double> axes{&axes_[block * (k_ + 1) * k_], k_};
     if (n_leading() > 1) {
-      scratch_.axes.diagonalise(own, axes);
+      scratch_.axes.diagonalise(own_block(block), 1e-14 * traces_[n_leading() + block], axes);
     } else {
-      scratch_.axes.of_player(players[block - first], own, axes);
+      scratch_.axes.of_player(players[block - first], own_block(block), axes);
     }
   }
   store_rotated(rows, first);
@@ -107,6 +118,12 @@ void WorkingSet::store_rotated(Rows<double> rows, Index first) {
     for (Index block = first; block < problem.n_blocks(); ++block) {
       const Rows<double> own = rows.from((block - first) * k, 0);
       multiply_blocks(k, own.transposed(), axes(block), problem.cross().from(0, block * k));
+      if (axes(block)(k, 0) == 0) {
+        const double lost =
+            squared_norm(own, k) - squared_norm(problem.cross().from(0, block * k), k);
+        hidden_pull_ =
+            std::max(hidden_pull_, std::sqrt(std::max(lost, 0.0)) / problem.factor(block));
+      }
       for (Index other = 0; other < block; ++other) {
         const Rows<double> lower = gram.from(block * k, other * k);
         multiply_blocks(k, own.from(0, (n_leading() + other) * k), axes(other), turned);
@@ -125,17 +142,34 @@ void WorkingSet::set_weights(Index block, const double* weights) {
                   problem.weights().from(0, block * k_));
 }
 
+WorkingSet::RoundOff WorkingSet::round_off(const Residual& residual) const {
+  double spread =
+      std::sqrt(null_objective());  // The size of the terms that cancel in the residual.
+  double largest = 0;
+  Index term = 1;
+  for (Index index = 1; index < length(players_); ++index) {
+    if (index >= n_leading()) largest = std::max(largest, traces_[index]);
+    if (term < length(residual.players) && residual.players[term] == players_[index]) {
+      spread +=
+          std::sqrt(traces_[index] * residual.squared_weight(term++, k_) / static_cast<double>(k_));
+    }
+  }
+  constexpr double kUnit = std::numeric_limits<double>::epsilon();
+  const double pull = largest > 0 ? problem.half_alpha + kUnit * std::sqrt(largest) * spread : 0;
+  return {std::max(pull, hidden_pull_), kUnit * spread * spread};
+}
+
 void WorkingSet::describe(Residual& residual) const {
   residual.players.assign(players_.begin(), players_.begin() + n_leading());
   residual.coefficients.assign((n_leading() + problem.n_active()) * k_ * k_, 0.0);
-  residual.norm = std::sqrt(problem.mean_squared_residual() + 1e-12 * null_objective_);
+  residual.norm = std::sqrt(problem.mean_squared_residual() + 1e-12 * null_objective());
   const Rows<double> out{residual.coefficients.data(), k_};
   for (Index a = 0; a < k_; ++a) out(a, a) = 1;
 
   Matrix unexplained;  // The residual's covariance with the whitened known neighbours.
   if (n_leading() > 1) unexplained = loadings_.topRows(k_);
   for (Index block = 0; block < problem.n_blocks(); ++block) {
-    if (problem.norms[block] == 0) continue;
+    if (!(problem.norms[block] > 0)) continue;
     const Rows<double> own = out.from(length(residual.players) * k_, 0);
     const Rows<double> w = problem.weights().from(0, block * k_);
     const double* axes = &axes_[block * (k_ + 1) * k_];

@@ -14,8 +14,9 @@ class Axes {
  public:
   Axes(Index n_players, Index n_actions, MemoryBudget& budget);
 
-  /// The k x k rotation Q, followed by a row of eigenvalues: block = Q diag Q'.
-  void diagonalise(Rows<double> block, Rows<double> out);
+  /// The k x k rotation Q, followed by a row of eigenvalues: block = Q diag Q'. Axes whose
+  /// variance is `round_off` or less are set to zero, so that no weight is ever put on them.
+  void diagonalise(Rows<double> block, double round_off, Rows<double> out);
   void of_player(Player player, Rows<double> block, Rows<double> out);
 
   Eigensystem eigensystem;
@@ -52,8 +53,16 @@ class WorkingSet {
   /// Describes the current residual in the original coordinates.
   void describe(Residual& residual) const;
 
+  /// What float64 round-off in H can hide at this residual: in a gradient norm, and in the
+  /// objective.
+  struct RoundOff {
+    double pull;
+    double objective;
+  };
+  [[nodiscard]] RoundOff round_off(const Residual& residual) const;
+
   /// The objective at W = 0.
-  [[nodiscard]] double null_objective() const { return null_objective_; }
+  [[nodiscard]] double null_objective() const { return traces_.front(); }
 
   /// The target and its known neighbours.
   [[nodiscard]] Index n_leading() const { return length(players_) - problem.n_blocks(); }
@@ -70,7 +79,9 @@ class WorkingSet {
   std::vector<Player> players_;  // The target, its known neighbours, then the candidates.
   std::vector<double> axes_;     // (k + 1) x k per candidate.
   std::vector<double> turned_;
-  double null_objective_ = 0;
+  double hidden_pull_ = 0;      // Along the axes that were set to zero.
+  std::vector<double> traces_;  // Of H_jj for each of players_.
+
   Matrix whitener_;  // Of the known neighbours.
   Matrix loadings_;  // Covariance of the target, then each candidate, with the whitened known ones.
 };

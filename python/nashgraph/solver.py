@@ -248,7 +248,7 @@ def _warn_unless_converged(solutions: list[Solution], max_iter: int) -> None:
         return
     from sklearn.exceptions import ConvergenceWarning
 
-    players = marked(game.players, failed.any(axis=0))
+    players = marked(game.players, np.any(failed, axis=0))
     gap = np.array([solution.dual_gap for solution in solutions])[failed].max()
     warnings.warn(
         f"{counted(len(players), 'player')} did not converge within max_iter={max_iter}: "
