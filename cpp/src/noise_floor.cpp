@@ -33,6 +33,7 @@ NoiseFloor::NoiseFloor(const SelectionProblem& problem, Paths& paths, std::vecto
       team_(team),
       least_variances_(pools.size(), NAN),
       own_variances_(pools.size(), NAN),
+      main_predictors_(pools.size()),
       choices_(pools.size()),
       users_(pools.size()),
       fresh_(pools.size()),
@@ -42,6 +43,14 @@ void NoiseFloor::observe(Player player, SubsetSearch& search) {
   if (!search.relates()) return;
   least_variances_[player] = search.least_variance();
   own_variances_[player] = search.own_variance();
+  const Residual& predictors = search.residual();
+  double largest = 0;
+  for (Index term = 1; term < length(predictors.players); ++term)
+    largest = std::max(largest, squared_weight(predictors, term));
+  for (Index term = 1; term < length(predictors.players); ++term) {
+    if (squared_weight(predictors, term) > largest / 4)
+      main_predictors_[player].push_back(predictors.players[term]);
+  }
 }
 
 bool NoiseFloor::allowed(Player source, Player target) const {
@@ -66,6 +75,7 @@ std::vector<SubsetSearch::Blocks> NoiseFloor::starts(Player player, Pool& pool) 
   };
   const std::vector<Player>& own = residual(player).players;
   add(own, {}, player);
+  if (own.empty()) add(main_predictors_[player], {}, player);
   if (fresh_[player] != 0) add({}, {}, player);
 
   // A neighbour may stand in for its leaders, who bring less noise if its weights are small.

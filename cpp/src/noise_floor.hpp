@@ -54,6 +54,7 @@ class NoiseFloor {
   Team& team_;
   std::vector<double> least_variances_;  // NaN for players that nobody helps to predict.
   std::vector<double> own_variances_;
+  std::vector<std::vector<Player>> main_predictors_;
   std::vector<Choice> choices_;
   std::vector<std::vector<Player>> users_;  // Who answers to each player, most strongly first.
   std::vector<char> fresh_;    // Whether a pool has been gathered again since the last round.

@@ -39,9 +39,7 @@ void Regression::load(const std::vector<Player>& pool) {
   for (const Player player : pool) {
     for (Index a = 0; a < k_; ++a) units_.push_back(units.empty() ? 1 : units[player * k_ + a]);
   }
-  observed_.assign(padded(size), 0.0);
   for (Index row = 0; row < size; ++row) {
-    observed_[row] = std::min(gram_(row, row), 1.0);
     for (Index c = 0; c <= row; ++c) gram_(c, row) = gram_(row, c) *= units_[row] * units_[c];
   }
 }
@@ -102,7 +100,6 @@ const Regression::Fit& Regression::fit() {
 const Regression::Fit& Regression::summarise(Rows<double> own, Index added_blocks) {
   fit_.n_blocks = std::count(chosen_.begin(), chosen_.end(), 1) + added_blocks;
   fit_.width = static_cast<Index>(masked_dot(trial_in_.data(), trial_in_.data(), trial_in_));
-  fit_.coverage = masked_dot(trial_in_.data(), observed_.data(), trial_in_);
   fit_.residual = view(own, k_, k_);
 
   for (Index a = 0; shift_ > 0 && a < k_; ++a) {

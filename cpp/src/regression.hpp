@@ -17,11 +17,10 @@ class Regression {
  public:
   /// The outcome for some S, with coefficients B.
   struct Fit {
-    Matrix residual;      ///< The Schur complement: the residual's covariance less shift (I + B'B).
-    Matrix spread;        ///< I + B'B. Only kept with a shift.
-    Index width = 0;      ///< The columns of S that count.
-    double coverage = 0;  ///< The same, each weighted by the share of it that is observed.
-    Index n_blocks = 0;   ///< |S|
+    Matrix residual;     ///< The Schur complement: the residual's covariance less shift (I + B'B).
+    Matrix spread;       ///< I + B'B. Only kept with a shift.
+    Index width = 0;     ///< The columns of S that count.
+    Index n_blocks = 0;  ///< |S|
   };
 
   Regression(const SelectionProblem& problem, const Covariance& covariance, Team& team);
@@ -67,9 +66,8 @@ class Regression {
   Rows<double> trial_;  // The player's rows, one block's rows, and a spare.
   std::vector<Player> pool_;
   std::vector<double> units_;
-  std::vector<double> observed_;  // A standardised column with gaps has its share as its variance.
-  std::vector<char> chosen_;      // Per block.
-  std::vector<double> in_;        // Per column: 1 if swept, else 0.
+  std::vector<char> chosen_;  // Per block.
+  std::vector<double> in_;    // Per column: 1 if swept, else 0.
   std::vector<double> trial_in_;
   double shift_ = 0;
   double least_eigenvalue_ = 0;

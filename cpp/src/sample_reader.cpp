@@ -135,9 +135,10 @@ void SampleReader::require_finite(Index column) const {
     for (Index t = 0; t < n_samples(); ++t) {
       const auto value = static_cast<double>(data[t * samples_.strides[0] + offsets_[column]]);
       if (!std::isfinite(value)) {
-        throw std::invalid_argument(std::string("found ") +
-                                    (std::isnan(value) ? "NaN" : "infinity") + " at sample " +
-                                    std::to_string(t) + ", " + name_of(column, n_actions()));
+        throw std::invalid_argument(
+            std::string("found ") +
+            (std::isnan(value) ? "NaN (a blank or masked cell)" : "infinity") + " at sample " +
+            std::to_string(t) + ", " + name_of(column, n_actions()));
       }
     }
   };

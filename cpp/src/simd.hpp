@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 #include "nashgraph/samples.hpp"
@@ -40,7 +39,7 @@ struct Simd {
 
 /// Two 16-bit integers in one word, the first in the low half. The product of two pairs is their
 /// dot product, which x86 computes at four times the rate of float64.
-enum class Pair : std::uint32_t {};
+enum class Pair : std::int32_t {};
 
 inline Pair make_pair16(std::int32_t first, std::int32_t second) {
   return static_cast<Pair>((static_cast<std::uint32_t>(first) & 0xFFFFU) |
@@ -55,9 +54,7 @@ struct Simd<Pair> : Simd<std::int32_t> {
     return Simd<std::int32_t>::broadcast(static_cast<std::int32_t>(pair));
   }
   static Vector load(const Pair* from) {
-    Vector pairs;
-    std::memcpy(static_cast<void*>(&pairs), from, sizeof pairs);
-    return pairs;
+    return Simd<std::int32_t>::load(reinterpret_cast<const std::int32_t*>(from));
   }
   static Simd<float>::Vector to_float(Vector sums) {
     return Eigen::internal::pcast<Vector, Simd<float>::Vector>(sums);

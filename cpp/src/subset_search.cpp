@@ -10,6 +10,8 @@ constexpr double kStandardErrors = 4;     // How far above the floor a sufficien
 constexpr double kLeastResidual = 1e-10;  // Of a variance; below it a fit is exact.
 constexpr double kProgress = 1e-6;        // The least gain for which a search moves.
 constexpr double kLeaningPrice = 4;       // In neighbours, of a set that holds a follower.
+constexpr double kFloorSurcharge = 1.75;  // True neighbours gain far more at a floor than chance.
+constexpr double kLeastPlayers = 40;      // Added to n, or small games would admit chance edges.
 constexpr Index kNone = -1;
 
 }  // namespace
@@ -18,7 +20,8 @@ SubsetSearch::SubsetSearch(const SelectionProblem& problem, const Covariance& co
                            Team& team)
     : problem_(problem),
       regression_(problem, covariance, team),
-      neighbour_price_(2 * std::log(static_cast<double>(problem.samples.n_players) + 40)) {}
+      neighbour_price_(2 *
+                       std::log(static_cast<double>(problem.samples.n_players) + kLeastPlayers)) {}
 
 void SubsetSearch::load(const Pool& pool, double variance) {
   regression_.load(pool.players);
@@ -31,7 +34,8 @@ void SubsetSearch::load(const Pool& pool, double variance) {
     ++rank_;
   }
   count_ = rank_ > 0 ? count_ / rank_ : 1;
-  weight_price_ = std::log(std::max(count_, 8.0));
+  // Chance gains concentrate as blocks grow, so a large block's weights may each cost less.
+  weight_price_ = std::log(std::max(count_, 20.0)) / std::pow(std::max(rank_, 1.0), 0.25);
 }
 
 // Leaves only the known neighbours in S; false if they are too collinear for this variance.
@@ -91,12 +95,12 @@ double SubsetSearch::misfit(const Fit& fit) {
   return total;
 }
 
-// Extended BIC: log T per weight and 2 log n per neighbour, inflated as S uses up the samples.
+// Extended BIC: a price per weight and per neighbour, inflated as S uses up the samples.
 double SubsetSearch::score(const Fit* fit) {
   if (fit == nullptr || (fit->width > 0 && samples_left(*fit) < rank_ + 1)) return HUGE_VAL;
   const double penalty =
-      weight_price_ * fit->coverage * rank_ +
-      (variance_ > 0 ? 1.75 : 1) * neighbour_price_ * static_cast<double>(fit->n_blocks);
+      weight_price_ * static_cast<double>(fit->width) * rank_ +
+      (variance_ > 0 ? kFloorSurcharge : 1) * neighbour_price_ * static_cast<double>(fit->n_blocks);
   return misfit(*fit) + penalty * count_ / std::max(samples_left(*fit) - rank_, 1.0);
 }
 

@@ -53,8 +53,7 @@ class WorkingSet {
   /// Describes the current residual in the original coordinates.
   void describe(Residual& residual) const;
 
-  /// What float64 round-off in H can hide at this residual: in a gradient norm, and in the
-  /// objective.
+  /// What round-off in H can hide at this residual: a pull this strong, and this much objective.
   struct RoundOff {
     double pull;
     double objective;

@@ -78,7 +78,7 @@ def prepare(
     flat = values.reshape(n_samples, -1)
     weight = np.ones(n_samples) if weights is None else _as_counts(weights)
     time = np.arange(n_samples) if panel.periods is None else panel.periods - panel.periods[0]
-    _reject_infinity(flat, panel)
+    panel._refuse("infinity", np.isinf(values))
     flat[weight == 0] = np.nan
     adjacent = [np.flatnonzero(time[lag:] - time[:-lag] == lag) + lag for lag in (1, 2)]
 
@@ -106,7 +106,7 @@ def prepare(
         scale[part], counts[part] = x.standardise(weight, size[part])
         flat[:, part] = x.values
     if n_shocks:
-        _remove_shocks(flat, n_shocks)
+        scale *= _remove_shocks(flat, n_shocks)
 
     constant = scale == 0
     scale[constant], rho[constant] = 1, 0
@@ -231,20 +231,20 @@ def _as_counts(weights: Floats) -> Floats:
     return relative * relative.sum() / np.sum(relative**2)
 
 
-def _reject_infinity(flat: Floats, panel: Panel) -> None:
-    if np.isinf(np.fmax.reduce(flat, axis=None)) or np.isinf(np.fmin.reduce(flat, axis=None)):
-        raise ValueError(f"found infinity at {panel.cell(int(np.isinf(flat).argmax()))}")
-
-
-def _remove_shocks(flat: Floats, n_shocks: int) -> None:
-    """Subtract the leading principal components."""
+def _remove_shocks(flat: Floats, n_shocks: int) -> Floats:
+    """Subtract the leading principal components, restandardise, and return the scales left."""
     from scipy.sparse.linalg import svds
 
     if n_shocks >= min(flat.shape):
         raise ValueError(f"common_shocks must be below {min(flat.shape)}, got {n_shocks}")
+    left = np.zeros(flat.shape[1])
     if not flat.any():
-        return
+        return left
     start = np.random.default_rng(0).standard_normal(min(flat.shape))
     shocks = svds(flat, n_shocks, v0=start)[0]
     for part, x in _pieces(flat):
-        flat[:, part] -= (shocks @ (shocks.T @ x.values)) * (x.values != 0)
+        rest = x.values - (shocks @ (shocks.T @ x.values)) * (x.values != 0)
+        size = np.sqrt(_ratio(_dot(rest, rest), _dot(x.values, x.values)))
+        left[part] = np.where(size > 1e-7, size, 0)
+        flat[:, part] = rest * _ratio(np.ones_like(size), left[part])
+    return left

@@ -31,7 +31,7 @@ def joint_actions(x: Any, game: Any) -> tuple[NDArray[Any], bool]:
     """Return x as (T, n, k) for a game or its equilibria, and whether it was a single (n, k)."""
     n, k = len(game.players), len(game.actions)
     if isinstance(x, Panel) or hasattr(x, "columns"):
-        array = as_panel(x).aligned(game.players, game.actions)
+        array = as_panel(x)._aligned(game.players, game.actions)
     elif np.ma.is_masked(x):
         array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
     else:
@@ -42,6 +42,14 @@ def joint_actions(x: Any, game: Any) -> tuple[NDArray[Any], bool]:
     if array.size == 0:
         raise ValueError(f"x must hold at least one sample, got shape {array.shape}")
     return readable(array.reshape(-1, n, k)), single
+
+
+def finite_samples(samples: NDArray[Any]) -> Floats:
+    """Return (T, n, k) samples as float64, for work that does not pass through the core's check."""
+    panel = Panel(samples)
+    panel._refuse("infinity", np.isinf(samples))
+    panel._refuse("NaN (a blank or masked cell)", np.isnan(samples))
+    return np.asarray(samples, dtype=float)
 
 
 def sample_weights(weights: Any, n_samples: int) -> Floats | None:

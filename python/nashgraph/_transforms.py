@@ -31,17 +31,12 @@ class Transform:
         if self.kind is None:
             return panel
         values = panel.values.astype(float)
-        if np.isinf(values).any():
-            raise ValueError(f"found infinity at {panel.cell(int(np.isinf(values).argmax()))}")
+        panel._refuse("infinity", np.isinf(values))
         if self.reference is not None:
             values = _normal_scores(values, self.reference)
-        elif (values <= 0).any():
-            place = int((values <= 0).argmax())
-            raise ValueError(
-                f"rescale='log' needs positive values, but found {values.flat[place]:g} at "
-                f"{panel.cell(place)}; blank such cells or use rescale='rank'"
-            )
         else:
+            advice = "; rescale='log' needs positive values, so blank it or use rescale='rank'"
+            panel._refuse("zero or less", values <= 0, advice)
             values = np.log(values)
         return Panel(values, panel.observations, panel.players, panel.actions, panel.periods)
 

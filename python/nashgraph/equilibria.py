@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._arguments import Floats, finite_array, read_only, require_room
+from ._arguments import Floats, read_only, require_room
 from ._components import Components, decompose
 from ._native import DEFAULT_LIMITS, core
-from ._samples import joint_actions
+from ._samples import finite_samples, joint_actions
 from ._value import Value
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class EquilibriumSet(Value):
     def project(self, x: Any) -> Floats:
         """Return the nearest point of the set to x, of shape (n, k) or (T, n, k)."""
         samples, single = joint_actions(x, self.game)
-        nearest = np.subtract(finite_array("x", samples), self.origin, order="C")
+        nearest = np.subtract(finite_samples(samples), self.origin, order="C")
         self._project_directions(nearest)
         nearest += self.origin
         return nearest[0] if single else nearest

@@ -100,7 +100,7 @@ class Panel(Value):
     def shape(self) -> tuple[int, ...]:
         return self.values.shape
 
-    def aligned(self, players: Labels, actions: Labels) -> NDArray[Any]:
+    def _aligned(self, players: Labels, actions: Labels) -> NDArray[Any]:
         """Return the values in the order of these labels; unlabelled axes go by position."""
         values = self.values
         for axis, kind, own, wanted in (
@@ -112,11 +112,14 @@ class Panel(Value):
                 values = values.take(positions("the game", wanted, own, kind), axis=axis)
         return values
 
-    def cell(self, index: int) -> str:
-        """Name the cell at an index into the flattened values."""
-        t, i, a = map(int, np.unravel_index(index, self.shape))
-        sample, player, action = self.observations[t], self.players[i], self.actions[a]
-        return f"sample {sample!r}, player {player!r}, action {action!r}"
+    def _refuse(self, fault: str, cells: Any, advice: str = "") -> None:
+        """Raise an error that names the first marked cell, if there is one."""
+        if cells.any():
+            t, i, a = map(int, np.unravel_index(cells.argmax(), self.shape))
+            raise ValueError(
+                f"found {fault} at sample {self.observations[t]!r}, player {self.players[i]!r}, "
+                f"action {self.actions[a]!r}{advice}"
+            )
 
     def __len__(self) -> int:
         return len(self.values)

@@ -173,7 +173,6 @@ def _axes(ax: Axes | None, width: float, height: float) -> Axes:
 
 
 def _name(ax: Axes, label: Any, point: Any, shift: Any, align: str, colour: Any = "black") -> None:
-    halo = require("matplotlib.patheffects").withStroke(linewidth=2.5, foreground="white")
     ax.annotate(
         str(label),
         point,
@@ -184,7 +183,7 @@ def _name(ax: Axes, label: Any, point: Any, shift: Any, align: str, colour: Any 
         color=colour,
         parse_math=False,
         annotation_clip=False,
-        path_effects=[halo],
+        bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
     )
 
 

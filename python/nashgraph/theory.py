@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import Floats, Mask, finite_array, real_number, require_room, whole_number
+from ._arguments import Floats, Mask, real_number, require_room, whole_number
 from ._rows import Rows
-from ._samples import joint_actions
+from ._samples import finite_samples, joint_actions
 from ._value import Value
 from .game import Game, game_of
 from .metrics import block_difference
@@ -128,7 +128,7 @@ def guarantees(
         within |= game.budget is not None and game.budget <= (bound or -1)
         at_zero = np.ones(n, dtype=bool)
     else:
-        x = finite_array("X", joint_actions(X, game)[0])
+        x = finite_samples(joint_actions(X, game)[0])
         n_samples = len(x) if n_samples is None else n_samples
         flat = x.reshape(len(x), -1)
         moment = flat.T @ flat / len(x)

@@ -1,0 +1,145 @@
+import os
+import platform
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import nashgraph as ng
+import pytest
+from nashgraph._native import SUPPORTED
+from references import run_python
+from workloads import planted
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and /proc")
+SETUP = """
+import os, numpy as np, nashgraph as ng
+x = np.random.default_rng(0).standard_normal((200, 150, 2))
+def peak_megabytes():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1000
+"""
+
+
+@linux
+def test_a_forked_child_can_solve():
+    code = """
+import signal
+first = ng.solve(x, 0.3, n_threads=2)
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(0 if ng.solve(x, 0.3, n_threads=2) == first else 1)
+print(os.wait()[1], ng.solve(x, 0.3, n_threads=2) == first)
+"""
+    assert run_python(SETUP + code) == "0 True"
+
+
+@linux
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ng.solve(np.broadcast_to(x[0, :, :1], (10**9, 150, 1)), 1, n_threads=THREADS)",
+        "ng.solve(big((300, 100_000)), 0.5, n_threads=THREADS)",
+        "ng.solve(big((3000, 700, 4)), 1e-3, tol=1e-300, n_threads=THREADS)",
+        "ng.GameLearner(n_resamples=10**6, n_threads=THREADS).fit(x)",
+    ],
+)
+def test_ctrl_c_stops_a_call_that_would_run_for_minutes(call, threads):
+    code = f"""
+import signal, threading
+ng.GameLearner
+big = np.random.default_rng(0).standard_normal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.alarm(30)
+threading.Timer(0.7, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    {call.replace("THREADS", str(threads))}
+except KeyboardInterrupt:
+    print(ng.solve(x, 0.3).converged.all())
+"""
+    assert run_python(SETUP + code) == "True"
+
+
+def test_python_threads_and_joblib_workers_get_the_same_result():
+    x = planted(100, 2, 200, 0.2)[0]
+    expected = [ng.solve(x, 0.2)] * 4
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: ng.solve(x, 0.2, n_threads=2), range(4))) == expected
+    assert joblib.Parallel(2)(joblib.delayed(ng.solve)(x, 0.2) for _ in range(4)) == expected
+
+
+@linux
+@pytest.mark.parametrize(
+    ("limit", "variables"),
+    [
+        ("", {"OMP_NUM_THREADS": "1"}),
+        ("import threadpoolctl; threadpoolctl.threadpool_limits(1)", {}),
+        ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", {}),
+    ],
+)
+def test_thread_limits_are_respected(limit, variables):
+    code = f"""
+{limit}
+before = len(os.listdir("/proc/self/task"))
+ng.solve(x, 0.3)
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert run_python(SETUP + code, os.environ | variables) == "0"
+
+
+@pytest.mark.parametrize("order", ["nashgraph, sklearn.cluster", "sklearn.cluster, nashgraph"])
+def test_scikit_learns_openmp_is_undisturbed(order):
+    code = """
+import threadpoolctl
+before = threadpoolctl.threadpool_info()
+sklearn.cluster.KMeans(2).fit(x[:, :, 0])
+print(ng.solve(x, 0.3, n_threads=3).converged.all(), threadpoolctl.threadpool_info() == before)
+"""
+    assert run_python(f"import {order}" + SETUP + code) == "True True"
+
+
+@linux
+@pytest.mark.parametrize(
+    ("shape", "megabytes"), [((400_000, 30, 2), 30), ((200, 6000, 2), 30)], ids=["long", "wide"]
+)
+def test_memory_stays_within_its_bound(shape, megabytes):
+    code = f"""
+x = np.random.default_rng(0).standard_normal({shape}, dtype=np.float32)
+before = peak_megabytes()
+ng.solve(x, 0.7, max_memory={megabytes}_000_000, n_threads=2)
+print(peak_megabytes() - before)
+"""
+    assert float(run_python(SETUP + code)) < megabytes + 2 * 8.4
+
+
+@pytest.mark.parametrize("level", SUPPORTED)
+def test_the_environment_picks_the_module(level):
+    shown = run_python(SETUP + "ng.show_config()", os.environ | {"NASHGRAPH_ISA": level})
+    assert f"_core_{level}" in shown
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
+)
+@pytest.mark.parametrize(("processor", "level"), [("Nehalem", "baseline"), ("Haswell", "avx2")])
+def test_older_processors_get_a_module_that_they_can_run(processor, level):
+    code = "assert ng.solve(x[:, :9], 0.1, strategy='tiled').converged.all(); ng.show_config()"
+    variables = {k: v for k, v in os.environ.items() if not k.startswith(("NASHGRAPH", "OPENBLAS"))}
+    shown = run_python(SETUP + code, variables, ["qemu-x86_64", "-cpu", processor])
+    assert f"_core_{level}" in shown
+
+
+def test_the_import_is_light_and_a_missing_extra_says_what_to_install():
+    code = """
+import sys
+heavy = {"sklearn", "pandas", "matplotlib", "networkx", "scipy.linalg"}
+print(sorted(heavy & set(sys.modules) - before))
+sys.modules["pandas"] = None
+try:
+    ng.Game([[0]], 1).edges()
+except ImportError as error:
+    print(error)
+"""
+    shown = run_python("import sys, scipy.sparse; before = set(sys.modules)" + SETUP + code)
+    assert shown.startswith("[]")
+    assert "nashgraph[tables]" in shown
