@@ -25,7 +25,7 @@ def test_a_cluster_returns_the_very_same_solutions(client):
 
 
 def test_a_workers_error_reaches_the_caller(client):
-    with pytest.raises(ValueError, match="NaN at sample 0"):
+    with pytest.raises(ValueError, match=r"NaN.* at sample 0"):
         ng.solve(np.full((5, 4), np.nan), 0.1, client=client)
 
 

@@ -32,6 +32,7 @@ NoiseFloor::NoiseFloor(const SelectionProblem& problem, Paths& paths, std::vecto
       pools_(pools),
       team_(team),
       least_variances_(pools.size(), NAN),
+      greatest_variances_(pools.size(), NAN),
       own_variances_(pools.size(), NAN),
       main_predictors_(pools.size()),
       choices_(pools.size()),
@@ -41,7 +42,9 @@ NoiseFloor::NoiseFloor(const SelectionProblem& problem, Paths& paths, std::vecto
 
 void NoiseFloor::observe(Player player, SubsetSearch& search) {
   if (!search.relates()) return;
-  least_variances_[player] = search.least_variance();
+  const SubsetSearch::Interval bounds = search.noise_variance();
+  least_variances_[player] = bounds.low;
+  greatest_variances_[player] = bounds.high;
   own_variances_[player] = search.own_variance();
   const Residual& predictors = search.residual();
   double largest = 0;
@@ -236,21 +239,21 @@ std::optional<double> NoiseFloor::find() {
   const double typical = quantile(own_variances_, 0.5);
   const double round_off = 1e-12 * typical;
   // Predictors that miss a neighbour give too high a value, which is the harder to recover from.
-  double variance = quantile(least_variances_, 0.2);
-  if (!(variance < 0.6 * typical)) return std::nullopt;
-  variance = std::max(variance, round_off);
-  const double first_guess = variance;
+  const double least = quantile(least_variances_, 0.2);
+  if (!(least < 0.6 * typical)) return std::nullopt;
+  // Each rise lets poorer sets pass, which would ask for another, so the rises are capped.
+  const double greatest = std::max(quantile(greatest_variances_, 0.2), round_off);
+  double variance = std::max(std::sqrt(least * greatest), round_off);
 
   // While some sets still miss a neighbour, the lower quartile is a safer guide than the median.
   const auto correct = [&](bool borrowing) {
     choose(variance, borrowing);
     const double error = quantile_of(&Choice::ratio_error, 0.5);
-    const double ratio = quantile_of(&Choice::variance, 0.25) * std::exp(0.67 * error) / variance;
-    if (!std::isnan(ratio)) {
-      // Each rise lets poorer sets pass, which would ask for another, so the rises are capped.
-      variance = std::clamp(variance * ratio, round_off, first_guess * std::exp(3 * error));
-    }
-    return variance > round_off && std::abs(ratio - 1) > error;
+    const double suggested = quantile_of(&Choice::variance, 0.25) * std::exp(0.67 * error);
+    const double before = variance;
+    variance = std::isnan(suggested) ? greatest
+                                     : std::clamp(suggested, round_off, greatest * std::exp(error));
+    return !(std::abs(variance / before - 1) <= error) && variance != before;
   };
   for (int round = 0; round < kMostRounds && correct(false);) ++round;
   for (int round = 0; round < kMostRounds; ++round) {

@@ -53,6 +53,7 @@ class NoiseFloor {
   std::vector<Pool>& pools_;
   Team& team_;
   std::vector<double> least_variances_;  // NaN for players that nobody helps to predict.
+  std::vector<double> greatest_variances_;
   std::vector<double> own_variances_;
   std::vector<std::vector<Player>> main_predictors_;
   std::vector<Choice> choices_;

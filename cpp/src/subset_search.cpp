@@ -155,8 +155,11 @@ double SubsetSearch::own_variance() const {
   return total / rank_;
 }
 
-double SubsetSearch::least_variance() {
-  return regression_.mean_least_eigenvalue() * count_ / samples_left(regression_.fit());
+SubsetSearch::Interval SubsetSearch::noise_variance() {
+  const double least = regression_.mean_least_eigenvalue();
+  const double left = samples_left(regression_.fit()) / count_;
+  const double edge = 1 - std::sqrt(std::max(1 - left, 0.0));
+  return {least / left, least / (edge * edge)};
 }
 
 double SubsetSearch::noise_ratio(const Fit& fit) {

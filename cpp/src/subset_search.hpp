@@ -33,8 +33,13 @@ class SubsetSearch {
   /// The mean variance of the player's actions.
   [[nodiscard]] double own_variance() const;
 
-  /// The noise variance that the least eigenvalues of H on the player and S suggest.
-  [[nodiscard]] double least_variance();
+  /// Bounds on the noise variance, from the least eigenvalues of H on the player and S. Those run
+  /// low, by as much as the Marchenko-Pastur edge if S holds many relations of its own.
+  struct Interval {
+    double low;
+    double high;
+  };
+  [[nodiscard]] Interval noise_variance();
 
   /// At a floor: the noise variance that the residuals suggest, over the one assumed; the standard
   /// error of that ratio; and the standard error of the coefficients in Frobenius norm.
