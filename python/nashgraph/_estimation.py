@@ -13,7 +13,7 @@ from ._native import Limits, core
 from ._preparation import Columns
 from ._rows import Rows
 from .game import REGRET, Game
-from .solver import alpha_max, solve, solve_path
+from .solver import alpha_max, solve
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
 _BLOCKS = 20  # The runs of consecutive observations that a subsample takes half of.
@@ -56,16 +56,27 @@ class Estimation:
         return Estimate(solve(columns.values, alpha, progress=progress, **options).game._rows)
 
     def cross_validate(self, columns: Columns, splits: Any) -> Floats:
-        """Return, per player, the alpha with the least squared error on held-out samples."""
+        """Return, per player, the alpha with the least squared error on held-out samples.
+
+        A player's descent ends once its error clearly rises: the dense fits beyond are the slowest.
+        """
         grid = np.outer(_CV_GRID, alpha_max(columns.values, **self._options(columns)))
         grid[:, grid[0] == 0] = 1
-        errors = np.zeros_like(grid)
-        for train, test in splits:
-            path = solve_path(columns.values, grid, **self._options(columns.subset(train)))
-            held_out = columns.values[test]
-            weight = np.ones(len(held_out)) if columns.weights is None else columns.weights[test]
-            misses = (point.game._evaluate(held_out, REGRET, self.limits) for point in path)
-            errors += [np.einsum("t,ti->i", weight, miss**2) for miss in misses]
+        folds = [(columns.subset(train), test) for train, test in splits]
+        weights = np.ones(len(columns.values)) if columns.weights is None else columns.weights
+        errors = np.full_like(grid, np.inf)
+        games: list[Game | None] = [None] * len(folds)
+        live = np.arange(grid.shape[1])
+        for point, alpha in enumerate(grid):
+            errors[point, live] = 0
+            for index, (train, test) in enumerate(folds):
+                options = self._options(train) | {"targets": live, "warm_start": games[index]}
+                game = games[index] = solve(train.values, alpha, **options).game
+                misses = game._evaluate(columns.values[test], REGRET, self.limits)[:, live]
+                errors[point, live] += np.einsum("t,ti->i", weights[test], misses**2)
+            live = np.flatnonzero(errors[point] <= 1.002 * errors.min(axis=0))
+            if len(live) == 0:
+                break
         return grid[errors.argmin(axis=0), np.arange(grid.shape[1])]
 
     def _options(self, columns: Columns) -> dict[str, Any]:

@@ -1,0 +1,6 @@
+find_package(benchmark REQUIRED)
+add_executable(nashgraph_benchmarks benchmarks.cpp)
+nashgraph_use_internals(nashgraph_benchmarks ${NASHGRAPH_ISA})
+target_include_directories(nashgraph_benchmarks PRIVATE "${NASHGRAPH_CPP}/tests")
+target_link_libraries(nashgraph_benchmarks PRIVATE nashgraph benchmark::benchmark_main)
+add_custom_target(run_benchmarks nashgraph_benchmarks USES_TERMINAL)

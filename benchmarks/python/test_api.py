@@ -1,0 +1,96 @@
+"""Time every public function on a small and a large input.
+
+pytest benchmarks/python --benchmark-columns=min --benchmark-sort=name
+"""
+
+from types import SimpleNamespace
+
+import matplotlib.pyplot as plt
+import nashgraph as ng
+import numpy as np
+import pandas as pd
+import pytest
+
+SIZES = {"small": (48, 3, 200), "large": (1000, 3, 1000)}
+
+
+@pytest.fixture(scope="module", params=SIZES)
+def case(request, tmp_path_factory):
+    plt.switch_backend("Agg")
+    n, k, n_samples = SIZES[request.param]
+    game = ng.random_game(n, k, 3, random_state=0)
+    x = game.sample(n_samples, 0.2, 0)
+    index = pd.MultiIndex.from_product(
+        [range(n_samples), [f"p{i}" for i in range(n)]], names=["t", "p"]
+    )
+    file = tmp_path_factory.mktemp("games") / "game.npz"
+    game.save(file)
+    return SimpleNamespace(
+        game=game,
+        bounded=game.replace(budget=3),
+        dense=game.weights.toarray(),
+        graph=game.to_networkx(),
+        x=x,
+        long=pd.DataFrame(x.reshape(-1, k), index, list("abc")).reset_index(),
+        wide=pd.DataFrame(x[:, :, 0]),
+        path=ng.solve_path(x, 20),
+        model=ng.GameLearner(n_resamples=2).fit(x),
+        file=file,
+    )
+
+
+def drawn(ax):
+    ax.figure.canvas.draw()
+    plt.close(ax.figure)
+
+
+CALLS = {
+    "solve": lambda c: ng.solve(c.x, 0.15),
+    "solve_targets": lambda c: ng.solve(c.x, 0.15, targets=range(10)),
+    "solve_candidates": lambda c: ng.solve(c.x, 0.15, candidates=c.graph),
+    "solve_warm": lambda c: ng.solve(c.x, 0.15, warm_start=c.path[10]),
+    "solve_path": lambda c: ng.solve_path(c.x),
+    "alpha_max": lambda c: ng.alpha_max(c.x),
+    "fit": lambda c: ng.GameLearner().fit(c.x),
+    "fit_ranks": lambda c: ng.GameLearner(rescale="rank").fit(c.x),
+    "fit_shocks": lambda c: ng.GameLearner(common_shocks=1).fit(c.x),
+    "fit_cv": lambda c: ng.GameLearner("cv").fit(c.x),
+    "fit_10_resamples": lambda c: ng.GameLearner(n_resamples=10).fit(c.x),
+    "predict": lambda c: c.model.predict(c.x),
+    "score": lambda c: c.model.score(c.x),
+    "summary": lambda c: c.model.summary(),
+    "long_table": lambda c: ng.Panel.from_frame(c.long, "t", "p"),
+    "wide_table": lambda c: ng.Panel.from_frame(c.wide),
+    "game": lambda c: ng.Game(c.dense, 3),
+    "best_response": lambda c: c.game.best_response(c.x),
+    "payoffs": lambda c: c.game.payoffs(c.x),
+    "regret": lambda c: c.bounded.regret(c.x),
+    "is_equilibrium": lambda c: c.game.is_equilibrium(c.x, 1),
+    "equilibria": lambda c: c.game.equilibria(1e-9),
+    "basis": lambda c: c.game.equilibria(1e-9).basis,
+    "project": lambda c: c.game.equilibria().project(c.x),
+    "sample": lambda c: c.game.sample(len(c.x), 0.1),
+    "sample_in_budget": lambda c: c.bounded.sample(len(c.x)),
+    "perturb": lambda c: ng.perturb(c.x, 0.1),
+    "random_game": lambda c: ng.random_game(c.game.n_players, 3, 3),
+    "random_game_on_graph": lambda c: ng.random_game(n_actions=3, graph=c.graph),
+    "edges": lambda c: c.game.edges(),
+    "to_networkx": lambda c: c.game.to_networkx(),
+    "save": lambda c: c.game.save(c.file),
+    "load": lambda c: ng.Game.load(c.file),
+    "guarantees": lambda c: ng.theory.guarantees(c.model, c.x),
+    "epsilon_between": lambda c: ng.theory.epsilon_between(c.bounded, c.model),
+    "edge_scores": lambda c: ng.metrics.edge_scores(c.game, c.model),
+    "weight_error": lambda c: ng.metrics.weight_error(c.game, c.model),
+    "equilibrium_distance": lambda c: ng.metrics.equilibrium_distance(c.game, c.model),
+    "plot_network": lambda c: drawn(ng.plot.network(c.game)),
+    "plot_adjacency": lambda c: drawn(ng.plot.adjacency(c.game)),
+    "plot_path": lambda c: drawn(ng.plot.path(c.path, 0)),
+    "plot_stability": lambda c: drawn(ng.plot.stability(c.model)),
+    "load_us_income": lambda c: np.asarray(ng.datasets.load_us_income().panel),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_time(benchmark, case, name):
+    benchmark.pedantic(CALLS[name], [case], rounds=1 if name.startswith("fit_") else 3)
