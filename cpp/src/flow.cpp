@@ -74,7 +74,7 @@ class Projector {
 
  private:
   void push_forward(const Vectors& a, Vectors& x) const {
-    for (const Player row : flow_.order) {
+    for (Index row = 0; row < length(x); ++row) {
       x[row] = row_times(flow_.links, row, x) + row_times(flow_.sources, row, a);
     }
   }
@@ -82,10 +82,10 @@ class Projector {
   /// Destroys x.
   void pull_back(Vectors& x, Vectors& a) const {
     a.assign(flow_.n_sources, Lanes::Zero());
-    for (auto row = flow_.order.rbegin(); row != flow_.order.rend(); ++row) {
-      const Lanes value = x[*row];
-      add_row(flow_.links, *row, value, x);
-      add_row(flow_.sources, *row, value, a);
+    for (Index row = length(x) - 1; row >= 0; --row) {
+      const Lanes value = x[row];
+      add_row(flow_.links, row, value, x);
+      add_row(flow_.sources, row, value, a);
     }
   }
 
@@ -102,13 +102,15 @@ void validate(const Flow& flow) {
   flow.links.validate("links", size, size, 1);
   flow.sources.validate("sources", size, flow.n_sources, 1);
   std::vector<bool> placed(size);
-  for (const Player row : flow.order) {
-    bool valid = row >= 0 && row < size && !placed[row];
-    for (Index e = valid ? flow.links.begin(row) : 0; valid && e < flow.links.end(row); ++e) {
-      valid = placed[flow.links.columns[e]];
+  for (Index row = 0; row < size; ++row) {
+    const Player coordinate = flow.order[row];
+    const Index end = flow.links.end(row);
+    if (coordinate < 0 || coordinate >= size || placed[coordinate] ||
+        (end > flow.links.begin(row) && flow.links.columns[end - 1] >= row)) {
+      throw std::invalid_argument(
+          "order must be a permutation, and links strictly lower triangular");
     }
-    if (!valid) throw std::invalid_argument("order must list each coordinate after its links");
-    placed[row] = true;
+    placed[coordinate] = true;
   }
 }
 
@@ -126,11 +128,13 @@ void transform_rows(const Flow& flow, Rows<double> rows, Index count, const Reso
             const Range batch = Range::piece(index, kRowsAtOnce, count);
             for (Index i = 0; i < size; ++i) {
               x[i].setZero();
-              for (Index t = 0; t < batch.count; ++t) x[i][t] = rows(batch.first + t, i);
+              for (Index t = 0; t < batch.count; ++t)
+                x[i][t] = rows(batch.first + t, flow.order[i]);
             }
             transform(x);
             for (Index i = 0; i < size; ++i) {
-              for (Index t = 0; t < batch.count; ++t) rows(batch.first + t, i) = x[i][t];
+              for (Index t = 0; t < batch.count; ++t)
+                rows(batch.first + t, flow.order[i]) = x[i][t];
             }
           };
         });
@@ -142,7 +146,7 @@ void transform_rows(const Flow& flow, Rows<double> rows, Index count, const Reso
 void propagate(const Flow& flow, double* rows, Index count, const Resources& resources) {
   transform_rows(flow, {rows, length(flow.order)}, count, resources, [&](Team& /*team*/) {
     return [&](Vectors& x) {
-      for (const Player row : flow.order) x[row] += row_times(flow.links, row, x);
+      for (Index row = 0; row < length(x); ++row) x[row] += row_times(flow.links, row, x);
     };
   });
 }

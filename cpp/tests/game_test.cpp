@@ -23,7 +23,7 @@ TEST(Flow, ProjectsOnALineAndChecksItsOrder) {
   project(line, x.data(), 1, 1e-14);
   EXPECT_NEAR(x[0], 1, 1e-14);
   EXPECT_NEAR(x[1], 2, 1e-14);
-  line.order = {1, 0};
+  line.links.columns = {1};
   EXPECT_THROW(propagate(line, x.data(), 1), std::invalid_argument);
 }
 

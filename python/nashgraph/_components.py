@@ -25,20 +25,22 @@ if TYPE_CHECKING:
 LARGEST_COMPONENT = 4096  # Players times actions.
 
 
+class Flow(NamedTuple):
+    """The subspace x = L x + V a, with its rows ordered upstream first, as the core takes it."""
+
+    links: Rows  # L = inverse @ inputs
+    sources: Rows  # V₀, scaled so that its flow downstream is nearly orthonormal.
+    n_sources: int
+    order: Ints
+
+
 class Components(NamedTuple):
     """The pieces of the formula above, as sparse matrices over all n k coordinates."""
 
     inverse: sparse.csr_array  # Block diagonal.
     inputs: sparse.csr_array  # W between components.
-    links: sparse.csr_array  # inverse @ inputs
-    sources: sparse.csr_array  # V₀, scaled so that its flow downstream is nearly orthonormal.
     conditions: sparse.csr_array  # U₀'
-    order: Ints  # The coordinates, upstream first.
-
-    @property
-    def flow(self) -> tuple[Rows, Rows, int, Ints]:
-        links, sources = Rows.of_matrix(self.links), Rows.of_matrix(self.sources)
-        return links, sources, self.sources.shape[1], self.order
+    flow: Flow
 
 
 def decompose(game: Game, tolerance: float) -> Components:
@@ -73,14 +75,10 @@ def decompose(game: Game, tolerance: float) -> Components:
         sources.append((whitened[which, direction], places[which], numbers))
         conditions.append((u[which, :, direction], numbers, places[which]))
         count += len(which)
-    return Components(
-        inverse,
-        inputs,
-        links,
-        _assemble(sources, (size, count)),
-        _assemble(conditions, (count, size)),
-        np.argsort(component, kind="stable"),
-    )
+    order = np.argsort(component, kind="stable")
+    ordered = links[order][:, order], _assemble(sources, (size, count))[order]
+    flow = Flow(Rows.of_matrix(ordered[0]), Rows.of_matrix(ordered[1]), count, order)
+    return Components(inverse, inputs, _assemble(conditions, (count, size)), flow)
 
 
 def strong_components(game: Game) -> Ints:

@@ -16,6 +16,7 @@ from .game import REGRET, Game
 from .solver import alpha_max, solve
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
+_CV_TOL = 1e-4  # Far below the noise in held-out errors.
 _BLOCKS = 20  # The runs of consecutive observations that a subsample takes half of.
 
 
@@ -71,10 +72,10 @@ class Estimation:
             errors[point, live] = 0
             for index, (train, test) in enumerate(folds):
                 options = self._options(train) | {"targets": live, "warm_start": games[index]}
-                game = games[index] = solve(train.values, alpha, **options).game
+                game = games[index] = solve(train.values, alpha, _CV_TOL, **options).game
                 misses = game._evaluate(columns.values[test], REGRET, self.limits)[:, live]
                 errors[point, live] += np.einsum("t,ti->i", weights[test], misses**2)
-            live = np.flatnonzero(errors[point] <= 1.002 * errors.min(axis=0))
+            live = np.flatnonzero(errors[point] <= (1 + 2 * _CV_TOL) * errors.min(axis=0))
             if len(live) == 0:
                 break
         return grid[errors.argmin(axis=0), np.arange(grid.shape[1])]

@@ -54,7 +54,7 @@ class EquilibriumSet(Value):
     def dim(self) -> int:
         """The dimension: 0 for a single point, and −1 for the empty set."""
         parts, barred, _ = self._geometry
-        return -1 if self.is_empty else parts.sources.shape[1] - len(barred)
+        return -1 if self.is_empty else parts.flow.n_sources - len(barred)
 
     @property
     def origin(self) -> Floats:
@@ -70,8 +70,10 @@ class EquilibriumSet(Value):
     def basis(self) -> Floats:
         """Orthonormal directions of the set, of shape (n k, dim): at most 10⁸ numbers."""
         parts, barred, _ = self._geometry
-        require_room("the basis", self.origin.size, parts.sources.shape[1], most=LARGEST_BASIS)
-        spanning = np.ascontiguousarray(parts.sources.T.toarray())
+        require_room("the basis", self.origin.size, parts.flow.n_sources, most=LARGEST_BASIS)
+        _, sources, count, order = parts.flow
+        spanning = np.zeros((count, len(order)))
+        spanning[sources.columns, order[sources.targets]] = sources.values
         core.propagate(parts.flow, spanning, DEFAULT_LIMITS)
         basis = np.linalg.qr(spanning.T)[0]
         if len(barred):

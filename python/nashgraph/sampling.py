@@ -34,8 +34,8 @@ _UNIT_VARIANCE: dict[str, Draw] = {
 }
 
 # Draws are equilibria to round-off at any accuracy. This bounds only the error in their
-# covariance, which would take about 10⁸ samples to detect.
-_ACCURACY = 1e-4
+# covariance, which would take millions of samples to detect.
+_ACCURACY = 1e-3
 _PIECE = 2**17
 
 

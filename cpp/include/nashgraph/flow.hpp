@@ -10,10 +10,10 @@ namespace nashgraph {
 /// A subspace {x : x = L x + V a}, whose free directions V flow downstream through an acyclic L.
 /// Equilibrium sets have this form, and it stays sparse where a basis of them would be dense.
 struct Flow {
-  SparseRows links;           ///< L: one number per entry.
+  SparseRows links;           ///< L, strictly lower triangular: one number per entry.
   SparseRows sources;         ///< V: one number per entry, in linearly independent columns.
   Index n_sources = 0;        ///< The columns of V.
-  std::vector<Player> order;  ///< The coordinates, each after all that L makes it depend on.
+  std::vector<Player> order;  ///< The coordinate that each row of L and V stands for.
 };
 
 /// Overwrites each of `count` rows y with the x that solves x = L x + y.
