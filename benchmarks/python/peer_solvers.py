@@ -24,12 +24,19 @@ from workloads import workload
 
 RowSolver = Callable[[int, float], Array]  # (player, tolerance) to its (k, n k) row of W.
 GAP = 1e-6
-SECONDS_PER_TOLERANCE = 6
+SECONDS_PER_TOLERANCE = 4
 
 
 def _without(player: int, k: int, flat: Array) -> tuple[Array, Array]:
     own = slice(player * k, (player + 1) * k)
     return np.asfortranarray(np.delete(flat, own, axis=1)), np.ascontiguousarray(flat[:, own])
+
+
+def _compressed(flat: Array) -> Array:
+    """Return data with the same covariance and no more rows than columns."""
+    if len(flat) <= flat.shape[1]:
+        return flat
+    return np.linalg.cholesky(flat.T @ flat * flat.shape[1] / len(flat)).T
 
 
 def _row(coefficients: Any, player: int, k: int) -> Array:
@@ -71,7 +78,7 @@ def adelie_samples(flat: Array, k: int, alpha: float) -> RowSolver:
     """On one shared X, with the player's own block priced out."""
     import adelie
 
-    n = flat.shape[1] // k
+    n, flat = flat.shape[1] // k, _compressed(flat)
     shared = adelie.matrix.dense(np.asfortranarray(flat))
 
     def solve(player: int, tol: float) -> Array:
@@ -85,16 +92,18 @@ def adelie_samples(flat: Array, k: int, alpha: float) -> RowSolver:
     return solve
 
 
-def kronecker_lasso(library: str, flat: Array, k: int, alpha: float) -> RowSolver:
-    """skglm's or celer's Lasso at k = 1, and its GroupLasso on one shared sparse X ⊗ I above."""
+def kronecker_lasso(library: str, dense: bool, flat: Array, k: int, alpha: float) -> RowSolver:
+    """skglm's or celer's Lasso at k = 1, and its GroupLasso on one shared X ⊗ I above."""
     module = __import__(library)
-    n = flat.shape[1] // k
-    shared = sparse.kron(flat, sparse.identity(k), "csc") if k > 1 else np.asfortranarray(flat)
+    lasso = getattr(module, "WeightedLasso", module.Lasso)
+    n, flat = flat.shape[1] // k, _compressed(flat)
+    shared = sparse.kron(flat, sparse.identity(k), "csc")
+    shared = shared.toarray(order="F") if dense else shared
 
     def solve(player: int, tol: float) -> Array:
         weights = np.where(np.arange(n) == player, 1e9, 1)
         options = {"alpha": alpha / (2 * k), "weights": weights, "fit_intercept": False, "tol": tol}
-        model = module.GroupLasso(groups=k * k, **options) if k > 1 else module.Lasso(**options)
+        model = module.GroupLasso(groups=k * k, **options) if k > 1 else lasso(**options)
         own = flat[:, player * k : (player + 1) * k].ravel()
         return model.fit(shared, own).coef_.reshape(-1, k).T
 
@@ -122,12 +131,12 @@ def scikit_learn(flat: Array, k: int, alpha: float) -> RowSolver | None:
 
 
 def cvxpy(flat: Array, k: int, alpha: float) -> RowSolver | None:
-    """With Clarabel, on the triangular factor of X. Left out where one player takes minutes."""
+    """With Clarabel. Left out where one player takes minutes."""
     import cvxpy as cp
 
     if min(flat.shape) * flat.shape[1] * k > 2e6:
         return None
-    factor = np.linalg.qr(flat, mode="r") / np.sqrt(len(flat))
+    factor = _compressed(flat) / np.sqrt(min(flat.shape))
 
     def solve(player: int, tol: float) -> Array:
         others, own = _without(player, k, factor)
@@ -140,21 +149,26 @@ def cvxpy(flat: Array, k: int, alpha: float) -> RowSolver | None:
     return solve
 
 
-# Each peer, with the power of ten of the first tolerance to try.
+# Each peer's set-ups, and the power of ten of the first tolerance to try.
 PEERS = {
-    "adelie cov": (adelie_covariance, -10),
-    "adelie naive": (adelie_samples, -10),
-    "skglm": (partial(kronecker_lasso, "skglm"), -5),
-    "celer": (partial(kronecker_lasso, "celer"), -5),
-    "scikit-learn": (scikit_learn, -5),
-    "cvxpy": (cvxpy, -8),
+    "adelie cov": ([adelie_covariance], -10),
+    "adelie naive": ([adelie_samples], -10),
+    "skglm": ([partial(kronecker_lasso, "skglm", dense) for dense in (True, False)], -5),
+    "celer": ([partial(kronecker_lasso, "celer", dense) for dense in (True, False)], -5),
+    "scikit-learn": ([scikit_learn], -5),
+    "cvxpy": ([cvxpy], -8),
 }
 
 
-def measure(peer: str, name: str) -> dict[str, float] | None:
+def best_result(peer: str, name: str) -> dict[str, float] | None:
+    setups, loosest = PEERS[peer]
+    results = filter(None, (measure(prepare, loosest, name) for prepare in setups))
+    return min(results, key=lambda result: (result["gap"] > GAP, result["seconds"]), default=None)
+
+
+def measure(prepare: Callable[..., Any], loosest: int, name: str) -> dict[str, float] | None:
     x, alpha = workload(name)
     n_samples, n, k = x.shape
-    prepare, loosest = PEERS[peer]
     if (warm_up := prepare(x[:20, :4].reshape(20, -1), k, alpha)) is not None:
         warm_up(0, 1e-4)  # Imports and compilation are not counted.
     start = time.perf_counter()
@@ -178,4 +192,4 @@ def measure(peer: str, name: str) -> dict[str, float] | None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print(json.dumps(measure(*sys.argv[1:])))
+    print(json.dumps(best_result(*sys.argv[1:])))
