@@ -39,6 +39,14 @@ def test_every_layout_and_type_gives_the_same_result(X, call, tmp_path):
     assert x.flags.writeable
 
 
+@entry_points
+def test_offsets_into_x_may_pass_two_to_the_31(X, call):
+    x = np.round(20 * X + 128).astype(np.uint8)
+    spread = np.zeros((len(x), 2**23 + 2**22), dtype=np.uint8)[:, :16].reshape(x.shape)
+    spread[...] = x  # Only the pages that this touches take memory.
+    np.testing.assert_array_equal(call(spread), call(x))
+
+
 def test_two_axes_mean_one_action(X):
     assert ng.solve(X[:, :, 0], 0.1) == ng.solve(X[:, :, :1], 0.1)
 

@@ -93,6 +93,15 @@ def test_gaps_late_starters_and_unused_actions_invent_no_edges():
     assert fit(x).game_.n_edges <= 4
 
 
+def test_a_few_blank_cells_and_many_blank_rows_keep_the_noise_floor():
+    x, blocks = planted(40, 2, 600, 0.1)
+    x[np.random.default_rng(0).random(x.shape) < 0.01] = np.nan
+    x[200:400] = np.nan
+    model = fit(x)
+    assert model.noise_ == pytest.approx(0.1, rel=0.05)
+    assert edge_scores(planted_game(blocks, 40), model).f1 > 0.97
+
+
 def test_the_filter_does_not_bridge_a_gap():
     x = persistent(np.random.default_rng(0), (120, 30, 1), 1)
     x[60:] += 30 * np.random.default_rng(1).standard_normal((30, 1))
@@ -168,7 +177,8 @@ def test_transforms_undo_monotone_distortions(X):
 def test_removing_a_common_shock_removes_the_edges_it_causes():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((300, 80)) + 2 * rng.standard_normal((300, 1))
-    assert fit(x, common_shocks=1).game_.n_edges <= 8 < 80 < fit(x).game_.n_edges
+    assert fit(x).game_.n_edges >= 80  # Everyone gets a neighbour.
+    assert fit(x, common_shocks=1).game_.n_edges <= 8
 
 
 def test_true_edges_are_stable_and_a_one_sample_player_is_no_obstacle(X, capsys):

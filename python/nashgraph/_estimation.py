@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arguments import Floats
+from ._arguments import Floats, Mask
 from ._extras import progress_bar
 from ._native import Limits, core
 from ._preparation import Columns
 from ._rows import Rows
-from .game import REGRET, Game
+from .game import BEST_RESPONSE, REGRET, Game
 from .solver import alpha_max, solve
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
 _CV_TOL = 1e-4  # Far below the noise in held-out errors.
+_MOST_GAPS = 0.1  # The share of cells up to which gaps are filled from the game.
 _BLOCKS = 20  # The runs of consecutive observations that a subsample takes half of.
 
 
@@ -37,6 +38,31 @@ class Estimation:
 
     def select(self, columns: Columns, units: Floats | None, progress: bool = False) -> Estimate:
         """Choose neighbourhoods, at a noise floor in these units if the data have one."""
+        estimate = self._select(columns, units, progress)
+        if units is None:
+            return estimate
+        # Zeros in the gaps miss by far more than the noise, and would hide its floor. Gaps filled
+        # from the game do not, but they also echo it, so they are kept only if a floor appears.
+        gaps = np.zeros(0, dtype=bool) if columns.complete else columns.gaps()
+        if 0 < np.count_nonzero(gaps) <= _MOST_GAPS * gaps.size:
+            filled, retried = replace(columns, values=columns.values.copy()), estimate
+            for _ in range(3):
+                self._fill(filled, gaps, retried.rows)
+                retried = self._select(filled, units)
+            if retried.noise is not None and _steady(retried.rows, filled, self.limits):
+                return retried
+        if estimate.noise is not None and not _steady(estimate.rows, columns, self.limits):
+            return self._select(columns, None)
+        return estimate
+
+    def _fill(self, columns: Columns, gaps: Mask, rows: Rows) -> None:
+        """Move the gaps to their best responses, by half steps since gaps answer to each other."""
+        game = columns.game(rows)
+        for _ in range(8):
+            responses = game._evaluate(columns.values, BEST_RESPONSE, self.limits)
+            columns.values[gaps] = np.clip((columns.values[gaps] + responses[gaps]) / 2, -6, 6)
+
+    def _select(self, columns: Columns, units: Floats | None, progress: bool = False) -> Estimate:
         with progress_bar(progress, columns.values.shape[1], "player") as report:
             rows, noise, row_error = core.select(
                 columns.values,
@@ -48,8 +74,6 @@ class Estimation:
                 self.max_neighbours,
                 self.limits._replace(report=report),
             )
-        if noise is not None and not _steady(Rows(*rows), columns, self.limits):
-            return self.select(columns, None)
         return Estimate(Rows(*rows), noise, row_error)
 
     def solve(self, columns: Columns, alpha: Floats, progress: bool = False) -> Estimate:
@@ -71,7 +95,8 @@ class Estimation:
         for point, alpha in enumerate(grid):
             errors[point, live] = 0
             for index, (train, test) in enumerate(folds):
-                options = self._options(train) | {"targets": live, "warm_start": games[index]}
+                options = self._options(train)
+                options.update(targets=live, warm_start=games[index])
                 game = games[index] = solve(train.values, alpha, _CV_TOL, **options).game
                 misses = game._evaluate(columns.values[test], REGRET, self.limits)[:, live]
                 errors[point, live] += np.einsum("t,ti->i", weights[test], misses**2)
@@ -98,7 +123,7 @@ def _steady(rows: Rows, columns: Columns, limits: Limits) -> bool:
         used &= columns.weights > 0
     if used.sum() < 20:
         return True
-    game = Game._of_rows(rows, range(n), range(k))
+    game = columns.game(rows)
     quarters = [part[:100] for part in np.array_split(np.flatnonzero(used), 4)]
     misses = [game._evaluate(columns.values[part], REGRET, limits) for part in quarters]
     squares = np.array([np.mean(miss**2, axis=0) for miss in misses])

@@ -11,6 +11,7 @@ import numpy as np
 from . import _persistence
 from ._arguments import Floats, Ints, Mask
 from ._rows import Rows
+from .game import Game
 from .panel import Panel
 
 _PIECE = 2**18  # Cells handled at once, which bounds the temporary arrays.
@@ -61,6 +62,15 @@ class Columns:
     values: Floats
     weights: Floats | None
     counts: Floats  # Per series: the independent observations that it is worth.
+    complete: bool  # Whether the panel had no blank cell.
+
+    def gaps(self) -> Mask:
+        """Mark the gaps, apart from rows and series that hold nothing else."""
+        seen = self.values != 0
+        return ~seen & seen.any(axis=0) & seen.any(axis=(1, 2), keepdims=True)
+
+    def game(self, rows: Rows) -> Game:
+        return Game._of_rows(rows, range(self.values.shape[1]), range(self.values.shape[2]))
 
     def subset(self, rows: Ints) -> Columns:
         """Give all other rows no weight."""
@@ -108,6 +118,10 @@ def prepare(
     if n_shocks:
         scale *= _remove_shocks(flat, n_shocks)
 
+    # Rows with nothing in them must not dilute the covariance, or the noise would read low.
+    filled = flat.any(axis=1)
+    if filled.any() and not filled.all():
+        weights = weight * filled
     constant = scale == 0
     scale[constant], rho[constant] = 1, 0
     missing = 1 - observed.sum() / (weight.sum() * n * k)
@@ -119,7 +133,9 @@ def prepare(
         detrended,
         max(float(missing), 0.0),
     )
-    return Columns(values, weights, np.maximum((counts - 1 - detrended) / inflation, 1)), report
+    return Columns(
+        values, weights, np.maximum((counts - 1 - detrended) / inflation, 1), missing < 1e-12
+    ), report
 
 
 class _Series:
