@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,9 +15,9 @@ FIGURES = Path(__file__).parents[2] / "docs" / "figures"
 
 
 def best_time(call: Callable[[], object], seconds: float = 1.5) -> float:
-    """Return the least time of a call that is repeated for about so many seconds."""
+    """Return the least time of a call that is repeated for so many seconds, or thrice if quick."""
     times: list[float] = []
-    while sum(times) < seconds:
+    while sum(times) < seconds or (len(times) < 3 and sum(times) < 10):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -38,6 +39,7 @@ def extra_megabytes(call: Callable[[], object]) -> float:
     def reading(name: str) -> float:
         return int(Path("/proc/self/status").read_text().split(name)[1].split()[0]) * 1024 / 1e6
 
+    ctypes.CDLL(None).malloc_trim(0)  # Memory that earlier calls freed would be reused unseen.
     Path("/proc/self/clear_refs").write_text("5")
     before = reading("VmRSS:")
     call()

@@ -19,7 +19,9 @@ SWEEPS = {
 
 def measure(shape: dict[str, int]) -> tuple[float, float, float]:
     x = planted(**shape, noise=0.2)[0]
-    solve = partial(ng.solve, x, 0.2 * typical_alpha_max(x), n_threads=1)
+    # Alpha stays above the level of chance covariances, so that every size has a sparse answer.
+    chance = 1.5 * (shape["k"] + 2) / shape["n_samples"] ** 0.5
+    solve = partial(ng.solve, x, max(0.2 * typical_alpha_max(x), chance), n_threads=1)
     share = min(1, 6000 / x[0].size)  # Large products are timed on a part, and scaled up.
     gram = gram_time(x[:, : round(share * shape["n"])]) / share**2
     return best_time(solve), gram, extra_megabytes(solve)
