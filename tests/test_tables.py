@@ -56,6 +56,16 @@ def test_a_game_reads_a_table_by_its_labels(table):
     np.testing.assert_array_equal(game.regret(corn[STATES[::-1]]), game.regret(corn.to_numpy()))
 
 
+def test_results_and_weights_follow_the_rows_of_a_shuffled_table(X):
+    frame = pd.DataFrame(X[:, :, 0]).sample(frac=1, random_state=0)
+    weights = np.arange(200) % 3
+    model = ng.GameLearner().fit(frame, sample_weight=weights[frame.index])
+    assert model.game_ == ng.GameLearner().fit(X[:, :, 0], sample_weight=weights).game_
+    frame.iloc[5] = np.nan
+    named = frame.rename(index="case {}".format)
+    np.testing.assert_array_equal(model.predict(named), model.predict(frame.to_numpy()))
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [

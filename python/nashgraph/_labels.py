@@ -34,6 +34,12 @@ def _plain(label: Any) -> Hashable:
     return tuple(map(_plain, label)) if isinstance(label, tuple) else label
 
 
+def restore_integers(labels: list[Any]) -> list[Any]:
+    """Undo what one blank cell does to a table's column of whole numbers."""
+    whole = all(isinstance(label, float) and label.is_integer() for label in labels)
+    return [int(label) for label in labels] if whole else labels
+
+
 def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str = "player") -> Ints:
     """Return where each wanted label stands."""
     if (

@@ -13,11 +13,23 @@ from .panel import Panel
 _READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
 
 
-def as_panel(X: Any) -> Panel:
-    """Accept a Panel, a wide table or an array."""
+def as_panel(X: Any, in_time_order: bool = False) -> Panel:
+    """Accept a Panel, an array, or a wide table, whose rows keep their order unless asked."""
     if isinstance(X, Panel):
         return X
-    return Panel.from_frame(X) if hasattr(X, "columns") else Panel(X)
+    if not hasattr(X, "columns"):
+        return Panel(X)
+    if hasattr(X, "reset_index") and not in_time_order:
+        X = X.reset_index(drop=True)
+    return Panel.from_frame(X)
+
+
+def source_rows(X: Any, panel: Panel) -> Any:
+    """Return the row of X from which each row of its panel came."""
+    if not hasattr(X, "columns"):
+        return slice(None)
+    kept = list(panel.observations)
+    return X.index.get_indexer(kept) if hasattr(X, "reset_index") else kept
 
 
 def readable(values: NDArray[Any]) -> NDArray[Any]:
@@ -31,7 +43,11 @@ def joint_actions(x: Any, game: Any) -> tuple[NDArray[Any], bool]:
     """Return x as (T, n, k) for a game or its equilibria, and whether it was a single (n, k)."""
     n, k = len(game.players), len(game.actions)
     if isinstance(x, Panel) or hasattr(x, "columns"):
-        array = as_panel(x)._aligned(game.players, game.actions)
+        panel = as_panel(x)
+        array = panel._aligned(game.players, game.actions)
+        if len(array) < len(x):  # Results line up with the table, so its empty rows come back.
+            present, array = array, np.full((len(x), *array.shape[1:]), np.nan)
+            array[np.array(panel.observations)] = present
     elif np.ma.is_masked(x):
         array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
     else:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ._arguments import Floats, Ints, require_room
-from ._labels import abridged
+from ._labels import abridged, restore_integers
 from ._timeline import arrange
 
 _MOST_CELLS = 10**9
@@ -136,11 +136,12 @@ def _numbers(column: Any, name: Any) -> Floats:
 def _distinct(key: Any, name: Any, sort: bool = True) -> tuple[Ints, list[Any]]:
     """Number the labels, refusing those that differ only in case, spacing or encoding."""
     codes, found = pd.factorize(key)
-    # An empty row turns a column of whole numbers to floats.
-    labels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in found.tolist()]
+    labels = restore_integers(found.tolist())
     spellings: dict[str, Any] = {}
     for label in labels:
-        folded = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+        folded = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).rstrip(
+            ".\0"
+        )
         if spellings.setdefault(folded, label) is not label:
             raise ValueError(
                 f"{name!r} has both {spellings[folded]!r} and {label!r}; "

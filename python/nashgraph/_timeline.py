@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._arguments import Ints
+from ._labels import restore_integers
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].*)?)?")
 _QUARTER = re.compile(r"\d{4}-?Q[1-4]")
@@ -26,7 +27,7 @@ def arrange(observations: Any, name: Any) -> tuple[Ints, list[Any], Ints | None]
     if len(tied):
         first, second = labels[order[tied[0] : tied[0] + 2]]
         raise ValueError(f"{name!r} spells one observation two ways: {first!r} and {second!r}")
-    return np.argsort(order)[codes], labels[order].tolist(), _periods(ordered)
+    return np.argsort(order)[codes], restore_integers(labels[order].tolist()), _periods(ordered)
 
 
 def _moments(labels: Any, name: Any) -> Any:

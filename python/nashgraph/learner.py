@@ -19,14 +19,15 @@ from ._labels import abridged, marked
 from ._native import DEFAULT_MEMORY, Limits
 from ._preparation import Columns, prepare
 from ._rows import distinct_edges, known_and_forbidden
-from ._samples import as_panel, joint_actions, sample_weights
-from .equilibria import EXACT
+from ._samples import as_panel, joint_actions, sample_weights, source_rows
 from .game import Game
 from .panel import Panel
 
 if TYPE_CHECKING:
     import networkx
     import pandas
+
+_LEAST_TOLERANCE = 1e-8  # A learned game is never exact.
 
 
 class GameLearner(BaseEstimator):
@@ -120,10 +121,12 @@ class GameLearner(BaseEstimator):
     ) -> GameLearner:
         """Learn the game. Whole-number weights count as repeats; `groups` goes to the splitter."""
         self._check_parameters()
-        panel = as_panel(X)
+        panel = as_panel(X, in_time_order=True)
         estimation = self._estimation(panel)
         transform = _transforms.Transform.fitted(self.rescale, panel)
-        weights = sample_weights(sample_weight, len(panel))
+        weights = sample_weights(sample_weight, len(X))
+        weights = None if weights is None else weights[source_rows(X, panel)]
+        groups = None if groups is None else np.asarray(groups)[source_rows(X, panel)]
         columns, preparation = prepare(
             transform(panel), weights, self.time_filter, int(self.common_shocks)
         )
@@ -165,7 +168,9 @@ class GameLearner(BaseEstimator):
         responses = self._respond(values)
         if single:
             return responses[0]
-        return responses[:, :, 0] if np.ndim(X) == 2 and responses.shape[2] == 1 else responses
+        return (
+            responses[:, :, 0] if len(np.shape(X)) == 2 and responses.shape[2] == 1 else responses
+        )
 
     def score(self, X: Any, y: None = None) -> float:
         """Return the R² of `predict` on observed cells, averaged over the series that vary.
@@ -266,5 +271,5 @@ class GameLearner(BaseEstimator):
 def _tolerance(estimate: Estimate) -> float:
     """Return how far the errors in the weights can lift a zero singular value of I − W."""
     if estimate.noise is None or estimate.row_error is None:
-        return EXACT
-    return float(np.clip(3 * np.nanquantile(estimate.row_error, 0.9), EXACT, 0.7))
+        return _LEAST_TOLERANCE
+    return float(np.clip(3 * np.nanquantile(estimate.row_error, 0.9), _LEAST_TOLERANCE, 0.7))
