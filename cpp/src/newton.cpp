@@ -8,7 +8,7 @@ namespace nashgraph {
 namespace {
 
 Rows<double> zero_rows(Buffer<double>& buffer, Index rows, Index columns) {
-  const Index stride = (divide_up(columns, 8) | 1) * 8;
+  const Index stride = odd_stride(columns);
   return {buffer.zeros(rows * stride), stride};
 }
 

@@ -31,8 +31,8 @@ void validate(const Problem& problem, const Settings& settings) {
           "shard must be below n_shards");
   const auto& targets = problem.targets;
   require(targets.empty() || (targets.front() >= 0 && targets.back() < n &&
-                              std::is_sorted(targets.begin(), targets.end(), std::less<>()) &&
-                              std::adjacent_find(targets.begin(), targets.end()) == targets.end()),
+                              std::adjacent_find(targets.begin(), targets.end(),
+                                                 std::greater_equal<>()) == targets.end()),
           "targets must be distinct players in rising order");
   if (problem.factors.given()) problem.factors.validate("factors", n, n, 1);
   if (problem.candidates.given()) problem.candidates.validate("candidates", n, n, 0);

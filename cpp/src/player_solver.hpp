@@ -80,11 +80,11 @@ class PlayerSolver {
   double strongest_ = 0;
   double least_alpha_ = 0;
   Index capacity_ = 0;
-  bool described_ = false;  // Whether each of these is true of the current weights:
-  bool bounded_ = false;    // residual_, the suspects' bounds, and the ceiling.
-  bool screened_ = false;
-  bool pending_ = false;  // The working set is not solved yet,
-  bool rough_ = false;    // and is likely to grow again.
+  bool described_ = false;  // residual_ is that of the current weights.
+  bool bounded_ = false;    // So are the suspects' bounds.
+  bool screened_ = false;   // So is the shortlist's ceiling.
+  bool pending_ = false;    // The working set is not solved yet.
+  bool rough_ = false;      // It has just grown, and is likely to grow again.
   std::vector<Player> chosen_;
   std::vector<double> values_;
 };

@@ -9,9 +9,6 @@ constexpr Index kPieceColumnLength = 512;
 constexpr Index kWide = kRegisters == 32 ? 4 : 3;
 constexpr Index kTall = kRegisters == 32 ? 6 : 3;
 
-/// An odd number of cache lines, so that columns read together do not share sets.
-Index column_stride(Index samples) { return (divide_up(samples, 8) | 1) * 8; }
-
 template <Index Height>
 void add_tile_of_dots(const double* const* left, const double* const* right, Index columns,
                       Index count, Rows<double> out) {
@@ -67,14 +64,14 @@ void read_padded(const SampleReader& reader, Range samples, Range columns, Rows<
 
 double RestrictedCovariance::bytes_for_copy(const SampleReader& reader) {
   return static_cast<double>(reader.n_columns()) *
-         static_cast<double>(bytes_of<double>(column_stride(reader.n_samples())));
+         static_cast<double>(bytes_of<double>(odd_stride(reader.n_samples())));
 }
 
 RestrictedCovariance::RestrictedCovariance(const SampleReader& reader, bool copy, Team& team)
     : reader_(reader), team_(team), k_(reader.n_actions()), buffer_(team.memory()) {
   if (!copy) return;
   constexpr Index kStrip = 256;
-  const Index stride = column_stride(reader.n_samples());
+  const Index stride = odd_stride(reader.n_samples());
   columns_ = {buffer_.reserve(reader.n_columns() * stride), stride};
   team.for_each(divide_up(reader.n_columns(), kStrip), [&](Index strip) {
     const Range columns = Range::piece(strip, kStrip, reader.n_columns());
@@ -94,7 +91,7 @@ void RestrictedCovariance::for_each_piece(const Player* players, Index count, Sc
       if (columns_.data != nullptr) {
         own = columns_.from(players[j] * k_, samples.first);
       } else {
-        const Index stride = column_stride(samples.count);
+        const Index stride = odd_stride(samples.count);
         own = {scratch.gathered.reserve(count * k_ * stride) + j * k_ * stride, stride};
         read_padded(reader_, samples, {players[j] * k_, k_}, own);
       }
@@ -127,7 +124,7 @@ void RestrictedCovariance::blocks(const std::vector<Player>& players, Index firs
 }
 
 Rows<double> RestrictedCovariance::series(const Residual& residual, Scratch& scratch) const {
-  const Index stride = column_stride(reader_.n_samples());
+  const Index stride = odd_stride(reader_.n_samples());
   const Rows<double> out{scratch.series.reserve(k_ * stride), stride};
   for_each_piece(residual.players.data(), length(residual.players), scratch, [&](Range samples) {
     multiply(

@@ -102,6 +102,14 @@ constexpr Index round_up(Index count, Index unit) { return divide_up(count, unit
 /// Rows of doubles are padded to whole vectors, so that no kernel needs a scalar tail.
 constexpr Index padded(Index count) { return round_up(count, Simd<double>::kLanes); }
 
+/// A row length of an odd number of cache lines, so that rows read together do not share cache
+/// sets.
+template <class T = double>
+constexpr Index odd_stride(Index count) {
+  constexpr Index kLine = 64 / sizeof(T);
+  return (divide_up(count, kLine) | 1) * kLine;
+}
+
 /// Calls body(k), with k a compile-time constant where it is small.
 template <int Largest = 8, class Body>
 NASHGRAPH_INLINE void with_fixed_size(Index k, const Body& body) {

@@ -34,7 +34,7 @@ void Subproblem::clear() {
 
 void Subproblem::reserve(Index blocks) {
   if (blocks * k_ <= stride_) return;
-  const Index stride = (divide_up(blocks * k_ * 5 / 4, 8) | 1) * 8;
+  const Index stride = odd_stride(blocks * k_ * 5 / 4);
   Buffer<double> larger(storage_.budget());
   const Rows<double> rows{larger.reserve((kSideMatrices * k_ + stride) * stride), stride};
   for (Index row = 0; size() > 0 && row < kSideMatrices * k_ + size(); ++row) {

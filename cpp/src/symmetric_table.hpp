@@ -14,11 +14,7 @@ class SymmetricTable {
  public:
   static constexpr Index kWidth = Panel<Item>::kWidth;
 
-  /// The stride is an odd number of cache lines, so that the rows of a tile do not share sets.
-  static Index stride_for(Index size) {
-    constexpr Index kLine = 64 / sizeof(T);
-    return (divide_up(round_up(size, kWidth), kLine) | 1) * kLine;
-  }
+  static Index stride_for(Index size) { return odd_stride<T>(round_up(size, kWidth)); }
   static double bytes_for(Index size) {
     return static_cast<double>(round_up(size, kWidth)) * bytes_of<T>(stride_for(size));
   }
