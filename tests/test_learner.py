@@ -174,6 +174,23 @@ def test_transforms_undo_monotone_distortions(X):
         fit(X, rescale="log")
 
 
+def test_ranks_and_scores_count_whole_weights_as_repeats(X):
+    weights = np.arange(200) % 3
+    repeated = np.repeat(X, weights, axis=0)
+    model = ng.GameLearner(rescale="rank", time_filter=False).fit(X, sample_weight=weights)
+    np.testing.assert_allclose(
+        dense(model.game_), dense(clone(model).fit(repeated).game_), atol=1e-8
+    )
+    assert model.score(X, sample_weight=weights) == pytest.approx(model.score(repeated))
+    assert pickle.loads(pickle.dumps(model)).preparation_ == model.preparation_
+
+
+def test_edges_that_one_fit_would_use_up_are_refused(X):
+    with pytest.raises(TypeError, match=r"list\(forbidden_edges\)"):
+        fit(X, forbidden_edges=iter([(0, 1)]))
+    assert fit(X, candidates=fit(X).game_).game_.n_edges == fit(X).game_.n_edges
+
+
 def test_removing_a_common_shock_removes_the_edges_it_causes():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((300, 80)) + 2 * rng.standard_normal((300, 1))

@@ -60,6 +60,26 @@ except KeyboardInterrupt:
     assert run_python(SETUP + code) == "True"
 
 
+@linux
+def test_ctrl_c_does_not_wait_for_a_large_svd():
+    code = """
+import signal, sys, threading, networkx
+ring = ng.random_game(n_actions=2, graph=networkx.cycle_graph(2000))
+def interrupt_the_svd():
+    while not any(frame.f_code.co_name == "svd" for frame in sys._current_frames().values()):
+        threading.Event().wait(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt_the_svd, daemon=True).start()
+try:
+    ring.equilibria()
+except KeyboardInterrupt:
+    print("svd" in [frame.f_code.co_name for frame in sys._current_frames().values()], flush=True)
+    os._exit(0)
+"""
+    assert run_python(SETUP + code) == "True"
+
+
 def test_python_threads_and_joblib_workers_get_the_same_result():
     x = planted(100, 2, 200, 0.2)[0]
     expected = [ng.solve(x, 0.2)] * 4

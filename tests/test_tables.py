@@ -56,6 +56,29 @@ def test_a_game_reads_a_table_by_its_labels(table):
     np.testing.assert_array_equal(game.regret(corn[STATES[::-1]]), game.regret(corn.to_numpy()))
 
 
+def test_a_series_is_read_by_its_labels(X):
+    frame = pd.DataFrame(X[:, :, 0], columns=list("abcdefgh"))
+    alphas = pd.Series(np.linspace(0.1, 0.8, 8), frame.columns)
+    solution = ng.solve(frame, alphas[::-1])
+    np.testing.assert_array_equal(solution.alpha, alphas)
+    regret = solution.game.regret
+    np.testing.assert_array_equal(regret(frame.iloc[0][::-1]), regret(X[0, :, 0]))
+    with pytest.raises(ValueError, match="lack the game's players 'a'"):
+        regret(frame.drop(columns="a"))
+
+
+def test_without_the_time_filter_any_index_will_do(X):
+    learner = ng.GameLearner(time_filter=False)
+    frame = pd.DataFrame(X[:, :, 0], index=["case"] * 200)
+    assert learner.fit(frame).game_ == learner.fit(X[:, :, 0]).game_
+
+
+def test_a_polars_enum_orders_the_observations():
+    months = pl.Series(["Feb", "Mar", "Jan"], dtype=pl.Enum(["Jan", "Feb", "Mar"]))
+    panel = ng.Panel.from_frame(pl.DataFrame({"when": months, "a": [1, 2, 0]}), "when")
+    assert panel.observations == ("Jan", "Feb", "Mar")
+
+
 def test_results_and_weights_follow_the_rows_of_a_shuffled_table(X):
     frame = pd.DataFrame(X[:, :, 0]).sample(frac=1, random_state=0)
     weights = np.arange(200) % 3

@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ._arguments import Floats, Ints
+from ._arguments import Floats, Ints, Mask
+from ._interrupts import interruptible
 from ._rows import Rows
 
 if TYPE_CHECKING:
@@ -53,11 +54,9 @@ def decompose(game: Game, tolerance: float) -> Components:
     inverses: list[Any] = [(np.ones(len(alone)), alone, alone)]
     null_spaces = []
     for places, blocks in _diagonal_blocks(weights, component, game.n_actions):
-        u, s, vt = np.linalg.svd(np.eye(places.shape[1]) - blocks)
-        null = s <= np.maximum(tolerance, s[:, :1] * s.shape[1] * np.finfo(float).eps)
-        inverse = (vt.swapaxes(1, 2) / np.where(null, np.inf, s)[:, None]) @ u.swapaxes(1, 2)
+        inverse, null, u, v = interruptible(_invert, blocks, tolerance=tolerance)
         inverses.append((inverse, places[:, :, None], places[:, None, :]))
-        null_spaces.append((null, u, vt.swapaxes(1, 2)))
+        null_spaces.append((null, u, v))
     inverse = _assemble(inverses, (size, size))
     links = inverse @ inputs
 
@@ -79,6 +78,14 @@ def decompose(game: Game, tolerance: float) -> Components:
     ordered = links[order][:, order], _assemble(sources, (size, count))[order]
     flow = Flow(Rows.of_matrix(ordered[0]), Rows.of_matrix(ordered[1]), count, order)
     return Components(inverse, inputs, _assemble(conditions, (count, size)), flow)
+
+
+def _invert(blocks: Floats, tolerance: float) -> tuple[Floats, Mask, Floats, Floats]:
+    """Return each (I − W_CC)⁺, which of its singular values count as zero, U and V."""
+    u, s, vt = np.linalg.svd(np.eye(blocks.shape[1]) - blocks)
+    v = vt.swapaxes(1, 2)
+    null = s <= np.maximum(tolerance, s[:, :1] * s.shape[1] * np.finfo(float).eps)
+    return (v / np.where(null, np.inf, s)[:, None]) @ u.swapaxes(1, 2), null, u, v
 
 
 def strong_components(game: Game) -> Ints:

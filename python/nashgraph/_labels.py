@@ -40,7 +40,7 @@ def restore_integers(labels: list[Any]) -> list[Any]:
     return [int(label) for label in labels] if whole else labels
 
 
-def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str = "player") -> Ints:
+def positions(name: str, wanted: Iterable[Hashable], labels: Labels) -> Ints:
     """Return where each wanted label stands."""
     if (
         isinstance(labels, range)
@@ -54,8 +54,8 @@ def positions(name: str, wanted: Iterable[Hashable], labels: Labels, kind: str =
         return np.array([place[label] for label in wanted], dtype=np.int64)
     except KeyError as error:
         raise ValueError(
-            f"{name} names the unknown {kind} {_plain(error.args[0])!r}; "
-            f"the {kind}s are {abridged(labels)}"
+            f"{name} names the unknown player {_plain(error.args[0])!r}; "
+            f"the players are {abridged(labels)}"
         ) from None
 
 

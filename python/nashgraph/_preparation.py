@@ -11,6 +11,7 @@ import numpy as np
 from . import _persistence
 from ._arguments import Floats, Ints, Mask
 from ._rows import Rows
+from ._value import Value
 from .game import Game
 from .panel import Panel
 
@@ -18,7 +19,7 @@ _PIECE = 2**18  # Cells handled at once, which bounds the temporary arrays.
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
+class Preparation(Value):
     """What `GameLearner.fit` did to the data. The arrays have shape (n, k).
 
     Attributes
@@ -86,7 +87,7 @@ def prepare(
     n_samples, n, k = panel.shape
     values = np.array(panel.values, dtype=float, order="C")
     flat = values.reshape(n_samples, -1)
-    weight = np.ones(n_samples) if weights is None else _as_counts(weights)
+    weight = np.ones(n_samples) if weights is None else as_counts(weights)
     time = np.arange(n_samples) if panel.periods is None else panel.periods - panel.periods[0]
     panel._refuse("infinity", np.isinf(values))
     flat[weight == 0] = np.nan
@@ -239,7 +240,7 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
 
 
-def _as_counts(weights: Floats) -> Floats:
+def as_counts(weights: Floats) -> Floats:
     """Take whole numbers as repeats of rows, and scale others to Kish's effective sample size."""
     if (weights == np.round(weights)).all():
         return weights

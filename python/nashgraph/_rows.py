@@ -42,7 +42,10 @@ class Rows(NamedTuple):
 
 
 def edge_list(graph: Any) -> Any:
-    """Return the (source, target) pairs of a list, a table or a networkx graph."""
+    """Return the (source, target) pairs of a list, a table, a game or a networkx graph."""
+    if hasattr(graph, "_rows"):
+        ends = zip(graph._rows.columns.tolist(), graph._rows.targets.tolist(), strict=True)
+        return [(graph.players[source], graph.players[target]) for source, target in ends]
     if hasattr(graph, "is_directed"):
         return list((graph if graph.is_directed() else graph.to_directed(as_view=True)).edges())
     if hasattr(graph, "columns"):

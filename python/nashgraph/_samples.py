@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arguments import Floats, finite_array, real_array
+from ._labels import Labels, abridged
 from .panel import Panel
 
 _READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
@@ -24,12 +25,22 @@ def as_panel(X: Any, in_time_order: bool = False) -> Panel:
     return Panel.from_frame(X)
 
 
-def source_rows(X: Any, panel: Panel) -> Any:
+def source_rows(X: Any, panel: Panel, in_time_order: bool) -> Any:
     """Return the row of X from which each row of its panel came."""
     if not hasattr(X, "columns"):
         return slice(None)
     kept = list(panel.observations)
-    return X.index.get_indexer(kept) if hasattr(X, "reset_index") else kept
+    return X.index.get_indexer(kept) if hasattr(X, "reset_index") and in_time_order else kept
+
+
+def by_player(name: str, values: Any, players: Labels) -> Any:
+    """Put a pandas Series in the order of labelled players; leave anything else as it is."""
+    if not hasattr(values, "to_frame") or not hasattr(values, "iloc") or isinstance(players, range):
+        return values
+    missing = [player for player in players if player not in values.index]
+    if missing:
+        raise ValueError(f"{name} has no value for the players {abridged(missing)}")
+    return values.loc[list(players)]
 
 
 def readable(values: NDArray[Any]) -> NDArray[Any]:
@@ -51,7 +62,7 @@ def joint_actions(x: Any, game: Any) -> tuple[NDArray[Any], bool]:
     elif np.ma.is_masked(x):
         array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
     else:
-        array = real_array("x", x)
+        array = real_array("x", by_player("x", x, game.players))
     single = array.shape == (n, k) or (k == 1 and array.shape == (n,))
     if not (single or array.shape[1:] == (n, k) or (k == 1 and array.shape[1:] == (n,))):
         raise ValueError(f"x must have shape ({n}, {k}) or (T, {n}, {k}), got {array.shape}")

@@ -21,6 +21,8 @@ _TIME_NAMES = {"date", "time", "timestamp", "year", "month", "quarter", "week", 
 
 def read_table(frame: Any, observation: Any, player: Any, actions: Any) -> tuple[Any, ...]:
     frame = _as_pandas(frame)
+    if isinstance(observation, list) or isinstance(player, list):
+        raise TypeError("observation= and player= each name one column; combine several first")
     if frame.columns.has_duplicates:
         raise ValueError(f"the column {frame.columns[frame.columns.duplicated()][0]!r} repeats")
     names = _value_columns(frame, actions, (observation, player))
@@ -64,8 +66,14 @@ def _as_pandas(frame: Any) -> Any:
     if isinstance(frame, pd.DataFrame):
         return frame
     if hasattr(frame, "get_columns"):  # polars, without the pyarrow that to_pandas() needs.
-        return pd.DataFrame({column.name: column.to_numpy() for column in frame.get_columns()})
+        return pd.DataFrame({column.name: _from_polars(column) for column in frame.get_columns()})
     raise TypeError(f"expected a pandas or polars DataFrame, got {type(frame).__name__}")
+
+
+def _from_polars(column: Any) -> Any:
+    if type(column.dtype).__name__ == "Enum":
+        return pd.Categorical(column.to_list(), list(column.dtype.categories), ordered=True)
+    return column.to_numpy()
 
 
 def _value_columns(frame: Any, actions: Any, keys: tuple[Any, Any]) -> list[Any]:

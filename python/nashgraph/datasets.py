@@ -15,7 +15,7 @@ class USIncome(NamedTuple):
     """Income per head in dollars, of shape (81 years, 48 states, 1), and the states' borders."""
 
     panel: Panel
-    borders: list[tuple[str, str]]  #: Each pair of neighbouring states once.
+    borders: list[tuple[str, str]]  #: Each pair once; networkx.Graph(borders) goes both ways.
 
 
 def load_us_income() -> USIncome:

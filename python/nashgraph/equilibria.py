@@ -10,6 +10,7 @@ import numpy as np
 
 from ._arguments import Floats, read_only, require_room
 from ._components import Components, decompose
+from ._interrupts import interruptible
 from ._native import DEFAULT_LIMITS, core
 from ._samples import finite_samples, joint_actions
 from ._value import Value
@@ -75,7 +76,7 @@ class EquilibriumSet(Value):
         spanning = np.zeros((count, len(order)))
         spanning[sources.columns, order[sources.targets]] = sources.values
         core.propagate(parts.flow, spanning, DEFAULT_LIMITS)
-        basis = np.linalg.qr(spanning.T)[0]
+        basis = interruptible(np.linalg.qr, spanning.T)[0]
         if len(barred):
             basis = basis @ np.linalg.qr((barred @ basis).T, mode="complete")[0][:, len(barred) :]
         return read_only(basis)
@@ -107,7 +108,7 @@ class EquilibriumSet(Value):
         require_room("the conditions between cycles", len(fed), len(offset), most=LARGEST_BASIS)
         normals = demands[fed].toarray()
         core.project(parts.flow, normals, _FULL_ACCURACY, DEFAULT_LIMITS)
-        u, s, vt = np.linalg.svd(normals, full_matrices=False)
+        u, s, vt = interruptible(np.linalg.svd, normals, full_matrices=False)
         binds = s > max(self.tolerance, 1e-12 * np.abs(demands.data).max(initial=0))
         barred = vt[binds]
         if not offset.any():

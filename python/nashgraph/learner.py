@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -121,12 +122,13 @@ class GameLearner(BaseEstimator):
     ) -> GameLearner:
         """Learn the game. Whole-number weights count as repeats; `groups` goes to the splitter."""
         self._check_parameters()
-        panel = as_panel(X, in_time_order=True)
+        panel = as_panel(X, self.time_filter)
         estimation = self._estimation(panel)
-        transform = _transforms.Transform.fitted(self.rescale, panel)
+        rows_of_x = source_rows(X, panel, self.time_filter)
         weights = sample_weights(sample_weight, len(X))
-        weights = None if weights is None else weights[source_rows(X, panel)]
-        groups = None if groups is None else np.asarray(groups)[source_rows(X, panel)]
+        weights = None if weights is None else weights[rows_of_x]
+        groups = None if groups is None else np.asarray(groups)[rows_of_x]
+        transform = _transforms.Transform.fitted(self.rescale, panel, weights)
         columns, preparation = prepare(
             transform(panel), weights, self.time_filter, int(self.common_shocks)
         )
@@ -163,7 +165,10 @@ class GameLearner(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Floats:
-        """Return each player's best response, in the game's units. Gaps count as the mean."""
+        """Return each player's best response, in the game's units. Gaps count as the mean.
+
+        The game's offsets fit the mean of the data: removed trends and shocks are not put back.
+        """
         values, single = self._in_game_units(X)
         responses = self._respond(values)
         if single:
@@ -172,17 +177,19 @@ class GameLearner(BaseEstimator):
             responses[:, :, 0] if len(np.shape(X)) == 2 and responses.shape[2] == 1 else responses
         )
 
-    def score(self, X: Any, y: None = None) -> float:
+    def score(self, X: Any, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """Return the R² of `predict` on observed cells, averaged over the series that vary.
 
         This measures prediction. Tuning for it adds reversed edges; see the method's docs.
         """
         values, _ = self._in_game_units(X)
-        errors = np.nansum((values - self._respond(values)) ** 2, axis=0)
-        means = np.nansum(values, axis=0) / np.maximum(np.sum(~np.isnan(values), axis=0), 1)
-        totals = np.nansum((values - means) ** 2, axis=0)
+        given = sample_weights(sample_weight, len(values))
+        weights = ~np.isnan(values) * (1 if given is None else given[:, None, None])
+        errors = np.nansum(weights * (values - self._respond(values)) ** 2, axis=0)
+        means = np.nansum(weights * values, axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
+        totals = np.nansum(weights * (values - means) ** 2, axis=0)
         varies = (totals > 0) & ~self.preparation_.constant
-        return float(np.mean(1 - errors[varies] / totals[varies])) if varies.any() else 0.0
+        return float(np.mean(1 - errors[varies] / totals[varies])) if varies.any() else np.nan
 
     def edges(self) -> pandas.DataFrame:
         """Return ``game_.edges()``, with each edge's stability if it was measured."""
@@ -209,6 +216,9 @@ class GameLearner(BaseEstimator):
         if not isinstance(self.common_shocks, bool):
             whole_number("common_shocks", self.common_shocks, 0)
         whole_number("n_resamples", self.n_resamples, 0)
+        for name in ("known_edges", "forbidden_edges", "candidates"):
+            if isinstance(getattr(self, name), Iterator):
+                raise TypeError(f"{name} would be used up by one fit; pass list({name})")
 
     def _estimation(self, panel: Panel) -> Estimation:
         players = panel.players

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._arguments import Floats
+from ._interrupts import interruptible
+from ._labels import abridged
 from ._rows import Rows, edge_list
 from .equilibria import EquilibriumSet
 from .game import Game, game_of
@@ -42,10 +45,15 @@ def edge_scores(truth: Any, estimate: Any, directed: bool = True) -> EdgeScores:
     graphs = [game_of("each argument", g) if _holds_game(g) else g for g in (truth, estimate)]
     games = [graph for graph in graphs if isinstance(graph, Game)]
     if len(games) == 2 and set(games[0].players) != set(games[1].players):
-        raise ValueError(f"the games have different players: {games[0]!r} and {games[1]!r}")
+        first, second = (abridged(game.players) for game in games)
+        raise ValueError(f"the games have different players: one has {first}; the other {second}")
     unknown = {player for game in games for player in game.unsolved}
     true, found = (
-        {edge if directed else frozenset(edge) for edge in _edges(graph) if edge[1] not in unknown}
+        {
+            edge if directed else frozenset(edge)
+            for edge in map(tuple, edge_list(graph))
+            if edge[1] not in unknown
+        }
         for graph in graphs
     )
     hits = len(true & found)
@@ -79,9 +87,13 @@ def equilibrium_distance(first: Any, second: Any) -> SetDistance:
     )
     if one.dim != other.dim or one.dim == 0:
         return SetDistance(float(one.dim != other.dim), shift)
-    outside = one.basis - other.basis @ (other.basis.T @ one.basis)
-    largest = np.linalg.eigvalsh(outside.T @ outside)[-1]
+    largest = interruptible(_squared_sine, one.basis, other=other.basis)
     return SetDistance(float(np.sqrt(np.clip(largest, 0, 1))), shift)
+
+
+def _squared_sine(basis: Floats, other: Floats) -> float:
+    outside = basis - other @ (other.T @ basis)
+    return np.linalg.eigvalsh(outside.T @ outside)[-1]
 
 
 def block_difference(first: Game, second: Game) -> Rows:
@@ -102,10 +114,3 @@ def _require_alike(first: Game, second: Game) -> None:
 
 def _holds_game(item: Any) -> bool:
     return not hasattr(item, "columns") and (hasattr(item, "game") or hasattr(item, "fit"))
-
-
-def _edges(graph: Any) -> list[tuple[Any, ...]]:
-    if not isinstance(graph, Game):
-        return [tuple(edge) for edge in edge_list(graph)]
-    ends = zip(graph._rows.columns.tolist(), graph._rows.targets.tolist(), strict=True)
-    return [(graph.players[source], graph.players[target]) for source, target in ends]

@@ -109,7 +109,10 @@ class Panel(Value):
         ):
             labelled = not isinstance(own, range) and not isinstance(wanted, range)
             if labelled and own != wanted and (axis == 1 or len(own) > 1 or len(wanted) > 1):
-                values = values.take(positions("the game", wanted, own, kind), axis=axis)
+                present = set(own)
+                if missing := [label for label in wanted if label not in present]:
+                    raise ValueError(f"the data lack the game's {kind}s {abridged(missing)}")
+                values = values.take(positions("the game", wanted, own), axis=axis)
         return values
 
     def _refuse(self, fault: str, cells: Any, advice: str = "") -> None:

@@ -31,7 +31,7 @@ def random_game(
 
     Coalitions of ``in_degree + 1`` players share one linear constraint, so that each member
     answers to all the rest. Every other player follows `in_degree` members, from distinct
-    coalitions where there are enough.
+    coalitions where there are enough. With fewer, samples do not identify whom they follow.
 
     Parameters
     ----------
@@ -44,7 +44,8 @@ def random_game(
     graph : (source, target) pairs or a networkx graph, optional
         Build the game on exactly these edges instead, leaving out `in_degree`. Each player then
         plays a weighted mean of its neighbours' actions, turned into its own frame. The graph
-        needs a cycle. With `n_players`, its nodes are the numbers below that.
+        needs a cycle. With `n_players`, its nodes are the numbers below that. All players then
+        carry the same signal, so samples do not identify the graph.
 
     Examples
     --------

@@ -26,7 +26,7 @@ from ._extras import progress_bar
 from ._labels import abridged, counted, marked, positions
 from ._native import DEFAULT_MEMORY, Limits, core
 from ._rows import Rows, distinct_edges, penalty_rows
-from ._samples import as_panel, readable, sample_weights
+from ._samples import as_panel, by_player, readable, sample_weights
 from ._value import Value
 from .game import Game, game_of
 from .panel import Panel
@@ -110,7 +110,7 @@ def solve(
            [1.5  , 0.   ]])
     """
     panel = as_panel(X)
-    row = finite_array("alpha", alpha)
+    row = finite_array("alpha", by_player("alpha", alpha, panel.players))
     if row.shape not in ((), (len(panel.players),)):
         raise ValueError(
             f"alpha must be a number or one per player ({len(panel.players)}), "

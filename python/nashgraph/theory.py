@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ._arguments import Floats, Mask, real_number, require_room, whole_number
+from ._interrupts import interruptible
 from ._rows import Rows
 from ._samples import finite_samples, joint_actions
 from ._value import Value
@@ -131,7 +132,7 @@ def guarantees(
         x = finite_samples(joint_actions(X, game)[0])
         n_samples = len(x) if n_samples is None else n_samples
         flat = x.reshape(len(x), -1)
-        moment = flat.T @ flat / len(x)
+        moment = interruptible(_gram, flat) / len(x)
         largest = np.linalg.norm(x, axis=2).max(axis=0)
         bound = bound or float(largest.max())
         within = largest <= bound * (1 + 1e-9) + sigma * (
@@ -165,13 +166,17 @@ def epsilon_between(game: Any, other: Any, budget: float | None = None) -> float
     return float(np.max(shift + real_number("budget", budget, positive=True) * drift))
 
 
+def _gram(rows: Floats) -> Floats:
+    return rows.T @ rows
+
+
 def _second_moment(game: Game) -> Floats:
     equilibria = game.equilibria()
     if game.budget is not None and equilibria.dim > 0:  # No closed form inside a budget.
         flat = game.sample(4096, random_state=0).reshape(4096, -1)
-        return flat.T @ flat / len(flat)
+        return interruptible(_gram, flat) / len(flat)
     factor = np.column_stack([equilibria.basis, equilibria.origin.ravel()])
-    return factor @ factor.T
+    return interruptible(_gram, factor.T)
 
 
 def _payoffs_are_noise(game: Game, x: Floats, sigma: float) -> Mask:
