@@ -21,7 +21,10 @@ SubsetSearch::SubsetSearch(const SelectionProblem& problem, const Covariance& co
     : problem_(problem),
       regression_(problem, covariance, team),
       neighbour_price_(2 *
-                       std::log(static_cast<double>(problem.samples.n_players) + kLeastPlayers)) {}
+                       std::log(static_cast<double>(problem.samples.n_players) + kLeastPlayers)) {
+  const Eigen::Map<const Eigen::ArrayXd> counts(problem.counts.data(), length(problem.counts));
+  gap_share_ = 1 - counts.mean() / counts.maxCoeff();
+}
 
 void SubsetSearch::load(const Pool& pool, double variance) {
   regression_.load(pool.players);
@@ -34,8 +37,10 @@ void SubsetSearch::load(const Pool& pool, double variance) {
     ++rank_;
   }
   count_ = rank_ > 0 ? count_ / rank_ : 1;
-  // Chance gains concentrate as blocks grow, so a large block's weights may each cost less.
-  weight_price_ = std::log(std::max(count_, 20.0)) / std::pow(std::max(rank_, 1.0), 0.25);
+  // Gaps dilute true gains. Chance gains concentrate as blocks grow, which leaves room to give
+  // some of that back.
+  const double discount = std::pow(std::max(rank_, 1.0), -std::min(0.25, gap_share_ / 2));
+  weight_price_ = std::log(std::max(count_, 20.0)) * discount;
 }
 
 // Leaves only the known neighbours in S; false if they are too collinear for this variance.

@@ -72,6 +72,7 @@ class SubsetSearch {
   double rank_ = 0;      // over this many actions that it varies.
   double weight_price_ = 0;
   double neighbour_price_;
+  double gap_share_;
   Matrix work_;
   Matrix solved_;
 };
