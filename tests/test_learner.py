@@ -35,6 +35,18 @@ def test_planted_games_are_recovered(kind, k, n_samples, noise):
     assert np.mean(scores) >= 0.97
 
 
+def test_noise_as_large_as_the_followers_signal_is_still_measured():
+    x, blocks = planted(120, 3, 400, 0.6)
+    model = fit(x)
+    assert model.noise_ == pytest.approx(0.6, rel=0.05)
+    assert edge_scores(planted_game(blocks, 120), model).f1 > 0.95
+
+
+def test_many_blank_cells_are_not_taken_for_noise():
+    x = planted(120, 1, 400, 0.1)[0]
+    assert fit(np.where(np.random.default_rng(0).random(x.shape) < 0.2, np.nan, x)).noise_ is None
+
+
 def test_weights_are_unbiased_and_give_the_equilibrium_set():
     x, blocks = planted(40, 2, 20_000, 0.3)
     truth, model = planted_game(blocks, 40), fit(x)

@@ -194,7 +194,7 @@ double SubsetSearch::complexity(const Fit* fit) {
   if (ratio > 1 + kStandardErrors * ratio_error(*fit)) return HUGE_VAL;
   const double spread = fit->spread.trace() / static_cast<double>(regression_.k());
   return static_cast<double>(fit->n_blocks) +
-         kNeighboursPerLog * std::log(spread * std::max(ratio, 1 + ratio_error(*fit)));
+         kNeighboursPerLog * std::log(spread * std::max(ratio, 0.5));
 }
 
 // Swaps members for others while that lowers the complexity, which it returns.

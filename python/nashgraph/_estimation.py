@@ -38,22 +38,22 @@ class Estimation:
 
     def select(self, columns: Columns, units: Floats | None, progress: bool = False) -> Estimate:
         """Choose neighbourhoods, at a noise floor in these units if the data have one."""
-        estimate = self._select(columns, units, progress)
-        if units is None:
-            return estimate
-        # Zeros in the gaps miss by far more than the noise, and would hide its floor. Gaps filled
-        # from the game do not, but they also echo it, so they are kept only if a floor appears.
         gaps = np.zeros(0, dtype=bool) if columns.complete else columns.gaps()
-        if 0 < np.count_nonzero(gaps) <= _MOST_GAPS * gaps.size:
-            filled, retried = replace(columns, values=columns.values.copy()), estimate
+        if units is None or np.count_nonzero(gaps) > _MOST_GAPS * gaps.size:
+            return self._select(columns, None, progress)
+        estimate, filled = self._select(columns, units, progress), columns
+        if gaps.any():
+            # Zeros in the gaps miss by far more than the noise, and would hide its floor. Gaps
+            # filled from the game do not, but they echo it, so they count only if a floor appears.
+            filled = replace(columns, values=columns.values.copy())
             for _ in range(3):
-                self._fill(filled, gaps, retried.rows)
-                retried = self._select(filled, units)
-            if retried.noise is not None and _steady(retried.rows, filled, self.limits):
-                return retried
-        if estimate.noise is not None and not _steady(estimate.rows, columns, self.limits):
-            return self._select(columns, None)
-        return estimate
+                self._fill(filled, gaps, estimate.rows)
+                estimate = self._select(filled, units)
+        if estimate.noise is None and filled is columns:
+            return estimate
+        if estimate.noise is not None and _steady(estimate.rows, filled, self.limits):
+            return estimate
+        return self._select(columns, None)
 
     def _fill(self, columns: Columns, gaps: Mask, rows: Rows) -> None:
         """Move the gaps to their best responses, by half steps since gaps answer to each other."""
