@@ -221,18 +221,24 @@ double NoiseFloor::quantile_of(double Choice::* field, double share) const {
   return quantile(values, share);
 }
 
-double NoiseFloor::share_at_floor(bool exact) const {
+// The mean variance of the players near the median, if they are most of those with a relation.
+std::optional<double> NoiseFloor::consensus(bool exact) const {
   const double centre = quantile_of(&Choice::variance, 0.5);
   double related = 0;
-  double at_floor = 0;
+  double agreeing = 0;
+  double total = 0;
   for (Index player = 0; player < length(choices_); ++player) {
     if (std::isnan(least_variances_[player])) continue;
     const Choice& choice = choices_[player];
     ++related;
     if (length(choice.residual.players) < 2) continue;
-    if (exact || std::abs(std::log(choice.variance / centre)) < 3 * choice.ratio_error) ++at_floor;
+    if (exact || std::abs(std::log(choice.variance / centre)) < 3 * choice.ratio_error) {
+      ++agreeing;
+      total += choice.variance;
+    }
   }
-  return at_floor / related;
+  if (agreeing < 0.75 * related) return std::nullopt;
+  return exact ? 0 : total / agreeing;
 }
 
 std::optional<double> NoiseFloor::find() {
@@ -261,9 +267,7 @@ std::optional<double> NoiseFloor::find() {
     correct(true);
     if (std::count(changed_.begin(), changed_.end(), 1) == 0) break;
   }
-  if (variance > round_off) variance = quantile_of(&Choice::variance, 0.5);
-  if (share_at_floor(variance == round_off) < 0.75) return std::nullopt;
-  return variance == round_off ? 0 : variance;
+  return consensus(variance == round_off);
 }
 
 }  // namespace nashgraph

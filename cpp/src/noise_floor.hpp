@@ -46,7 +46,7 @@ class NoiseFloor {
   [[nodiscard]] bool follows(Player user, Player player) const;
   [[nodiscard]] bool allowed(Player source, Player target) const;
   [[nodiscard]] double quantile_of(double Choice::* field, double share) const;
-  [[nodiscard]] double share_at_floor(bool exact) const;
+  [[nodiscard]] std::optional<double> consensus(bool exact) const;
 
   const SelectionProblem& problem_;
   Paths& paths_;
