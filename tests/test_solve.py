@@ -45,7 +45,7 @@ def test_the_reported_gap_is_the_gap_that_numpy_finds(seed, shape, ratio, strate
     np.testing.assert_allclose(relative, judged(x, solution)[1], atol=1e-10)
 
 
-# The single seeds once crashed the solver, or drew a certificate that round-off did not support.
+# The single seeds have known neighbours so nearly collinear that round-off can fake a certificate.
 @pytest.mark.parametrize(
     "seeds", [range(200, 500), [141, 2062, 5021, 5995, 8693, 9188, 10057, 12127, 17075], range(90)]
 )
@@ -110,6 +110,12 @@ def test_each_point_of_a_path_is_certified(X, strategy):
     assert path[0].game.n_edges == 0
     for point in path:
         assert_certified(X, point)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_path_may_spend_most_of_its_points_above_alpha_max(X, strategy):
+    path = ng.solve_path(X, np.geomspace(1e30, 0.1, 100), strategy=strategy)
+    assert_certified(X, path[-1])
 
 
 def test_a_path_takes_alphas_in_any_order(X):

@@ -59,8 +59,9 @@ Index PlayerSolver::batch_of_violators() const {
 }
 
 Screen::Request PlayerSolver::request() {
-  // A second screen of the same weights means that close calls overflowed the list.
-  capacity_ = screened_ ? 4 * capacity_ : batch_of_violators() * (exact_rounds_ ? 5 : 1);
+  // A second screen of the same weights and alpha means that close calls overflowed the list.
+  const Index usual = batch_of_violators() * (exact_rounds_ ? 5 : 1);
+  capacity_ = std::max(usual, screened_ ? std::min(4 * capacity_, problem_.samples.n_players) : 0);
   shortlist_.open(set_.problem.half_alpha * (exact_rounds_ ? 0.7 : 1), capacity_);
   screened_ = bounded_ = true;
   return {&residual(), &shortlist_};
@@ -136,7 +137,7 @@ void PlayerSolver::load_start() {
 void PlayerSolver::aim(double alpha) {
   const bool extrapolated = set_.problem.retune(std::max(alpha, least_alpha_) / 2);
   if (extrapolated) moved();
-  n_iter_ = 0;
+  n_iter_ = capacity_ = 0;
   rough_ = false;
   pending_ = extrapolated || (set_.problem.n_blocks() > 0 && set_.problem.gap() > goal());
 }
