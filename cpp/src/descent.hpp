@@ -17,16 +17,13 @@ class Descent {
   /// With `rough`, Newton stops early, because more blocks are about to be added.
   Index run(Subproblem& problem, double goal, bool rough, Index budget);
 
-  /// Whether this player has needed Newton steps.
-  [[nodiscard]] bool stiff() const { return stiff_; }
-
  private:
   bool sweeps(Subproblem& problem, double goal, Index patience);
   bool newton_steps(Subproblem& problem, double goal, bool rough);
 
   Newton& newton_;
   Team& team_;
-  bool stiff_ = false;
+  bool stiff_ = false;  // Whether this player has needed Newton steps.
   Index left_ = 0;
 };
 

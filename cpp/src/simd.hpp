@@ -19,8 +19,6 @@ namespace nashgraph {
 /// The widest vector register of this build, holding numbers of type T.
 template <class T>
 struct Simd {
-  using Item = T;
-  using Sum = T;
   using Vector = typename Eigen::internal::packet_traits<T>::type;
   static constexpr Index kLanes = Eigen::internal::packet_traits<T>::size;
 
@@ -48,8 +46,6 @@ inline Pair make_pair16(std::int32_t first, std::int32_t second) {
 
 template <>
 struct Simd<Pair> : Simd<std::int32_t> {
-  using Item = Pair;
-
   static Vector broadcast(Pair pair) {
     return Simd<std::int32_t>::broadcast(static_cast<std::int32_t>(pair));
   }

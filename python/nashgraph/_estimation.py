@@ -88,7 +88,7 @@ class Estimation:
         grid = np.outer(_CV_GRID, alpha_max(columns.values, **self._options(columns)))
         grid[:, grid[0] == 0] = 1
         folds = [(columns.subset(train), test) for train, test in splits]
-        weights = np.ones(len(columns.values)) if columns.weights is None else columns.weights
+        weights = columns.row_weights
         errors = np.full_like(grid, np.inf)
         games: list[Game | None] = [None] * len(folds)
         live = np.arange(grid.shape[1])
@@ -118,9 +118,7 @@ class Estimation:
 def _steady(rows: Rows, columns: Columns, limits: Limits) -> bool:
     """Tell whether residuals keep their size through time, as noise at a common floor does."""
     _, n, k = columns.values.shape
-    used = columns.values.any(axis=(1, 2))
-    if columns.weights is not None:
-        used &= columns.weights > 0
+    used = columns.values.any(axis=(1, 2)) & (columns.row_weights > 0)
     if used.sum() < 20:
         return True
     game = columns.game(rows)
@@ -138,9 +136,7 @@ def _steady(rows: Rows, columns: Columns, limits: Limits) -> bool:
 
 def block_subsample(columns: Columns, rng: np.random.Generator) -> Columns:
     """Keep a random half of the runs of consecutive observations, cut at a random phase."""
-    rows = np.arange(len(columns.values))
-    if columns.weights is not None:
-        rows = rows[columns.weights > 0]
+    rows = np.flatnonzero(columns.row_weights)
     runs = np.array_split(np.roll(rows, rng.integers(len(rows))), min(_BLOCKS, len(rows)))
     kept = rng.permutation(len(runs))[: (len(runs) + 1) // 2]
     return columns.subset(np.concatenate([runs[run] for run in kept]))

@@ -65,6 +65,10 @@ class Columns:
     counts: Floats  # Per series: the independent observations that it is worth.
     complete: bool  # Whether the panel had no blank cell.
 
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.values)) if self.weights is None else self.weights
+
     def gaps(self) -> Mask:
         """Mark the gaps, apart from rows and series that hold nothing else."""
         seen = self.values != 0
@@ -75,14 +79,14 @@ class Columns:
 
     def subset(self, rows: Ints) -> Columns:
         """Give all other rows no weight."""
-        whole = np.ones(len(self.values)) if self.weights is None else self.weights
+        whole = self.row_weights
         weights = np.zeros_like(whole)
         weights[rows] = whole[rows]
         return replace(self, weights=weights, counts=self.counts * weights.sum() / whole.sum())
 
 
 def prepare(
-    panel: Panel, weights: Floats | None, time_filter: str | bool, n_shocks: int
+    panel: Panel, weights: Floats | None, time_filter: bool, n_shocks: int
 ) -> tuple[Columns, Preparation]:
     n_samples, n, k = panel.shape
     values = np.array(panel.values, dtype=float, order="C")
@@ -96,9 +100,10 @@ def prepare(
     mean, size, lag1, lag2, pairs, trend, observed = np.zeros((7, n * k))
     for part, x in _pieces(flat):
         mean[part], size[part], observed[part] = x.centre(weight)
-        trend[part] = x.trend_statistic(time)
+        if time_filter:
+            trend[part] = x.trend_statistic(time)
         x.store()
-    detrended = bool(time_filter) and bool(np.mean(trend > 25) > 0.02)
+    detrended = bool(np.mean(trend > 25) > 0.02)
     rho, inflation = np.zeros(n * k), np.ones(n * k)
     if time_filter:
         for part, x in _pieces(flat):
@@ -164,7 +169,8 @@ class _Series:
     def trend_statistic(self, time: Ints) -> Floats:
         """Return T r² for the correlation with time: χ² with one degree for noise."""
         slope, _, spread = self._line(time)
-        return _ratio(slope**2 * spread, _dot(self.values, self.values)) * self._total(time * 0 + 1)
+        count = self._total(np.ones_like(time))
+        return _ratio(slope**2 * spread, _dot(self.values, self.values)) * count
 
     def detrend(self, time: Ints) -> None:
         slope, middle, _ = self._line(time)
