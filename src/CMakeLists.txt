@@ -10,7 +10,7 @@ check_cxx_source_compiles("
 
 pybind11_add_module(_processor NO_EXTRAS processor.cpp)
 target_compile_features(_processor PRIVATE cxx_std_17)
-install(TARGETS _processor DESTINATION nashgraph)
+install(TARGETS _processor DESTINATION nashgraph/_base)
 
 set(levels baseline)
 if(NASHGRAPH_X86)
@@ -25,5 +25,5 @@ foreach(level IN LISTS levels)
   target_link_libraries(_core_${level} PRIVATE core_${level})
   # Standard library templates ignore hidden visibility; this keeps them to their own level too.
   target_link_options(_core_${level} PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
-  install(TARGETS _core_${level} DESTINATION nashgraph)
+  install(TARGETS _core_${level} DESTINATION nashgraph/_base)
 endforeach()

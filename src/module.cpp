@@ -1,7 +1,8 @@
 // Functions only: with no classes to register, the modules of several instruction sets can share
-// a process. python/nashgraph/_core.pyi describes them.
+// a process. python/nashgraph/_base/_core.pyi describes them.
 
 #include "arrays.hpp"
+#include "names.hpp"
 #include "nashgraph/flow.hpp"
 #include "nashgraph/game.hpp"
 #include "nashgraph/select.hpp"
@@ -17,8 +18,8 @@ using Writable = py::array_t<double, py::array::c_style>;
 py::list solve_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
                     const Array<double>& alphas, bool relative, const Array<Player>& targets,
                     const Optional& factors, const Optional& candidates, const Optional& start,
-                    double tol, Index max_iter, int strategy, Index shard, Index n_shards,
-                    const Limits& limits) {
+                    double tol, Index max_iter, std::string_view strategy, Index shard,
+                    Index n_shards, const Limits& limits) {
   const Problem problem{to_samples(x, sample_weight),
                         to_vector(alphas),
                         relative,
@@ -26,13 +27,13 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
                         to_rows(factors),
                         to_rows(candidates),
                         to_rows(start)};
-  const Settings settings{tol, max_iter, static_cast<Strategy>(strategy), shard, n_shards};
+  const Settings settings{tol, max_iter, named(kStrategies, strategy), shard, n_shards};
   const Resources resources = to_resources(limits);
   py::list results;
   for (Solution& s : without_gil([&] { return solve(problem, settings, resources); })) {
     results.append(py::make_tuple(to_arrays(s.weights), to_array(s.alpha), to_array(s.dual_gap),
                                   to_array(s.converged), to_array(s.n_iter),
-                                  static_cast<int>(s.strategy)));
+                                  name_of(kStrategies, s.strategy)));
   }
   return results;
 }
@@ -50,15 +51,15 @@ py::tuple select_rows(const py::array& x, const std::optional<Array<double>>& sa
   const Resources resources = to_resources(limits);
   Selection selection = without_gil([&] { return select(problem, resources); });
   return py::make_tuple(to_arrays(selection.weights), selection.noise,
-                        to_array(selection.row_error));
+                        to_array(selection.row_error), name_of(kStatuses, selection.status));
 }
 
 Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,
-                       const py::array& x, int code, const Limits& limits) {
+                       const py::array& x, std::string_view name, const Limits& limits) {
   const Game game{to_rows(weights), to_vector(offset), budget};
   const Samples samples = to_samples(x);
   const Resources resources = to_resources(limits);
-  const auto quantity = static_cast<Quantity>(code);
+  const Quantity quantity = named(kQuantities, name);
   const Index axes = quantity == Quantity::kBestResponse ? 3 : 2;
   Writable result(std::vector<py::ssize_t>(x.shape(), x.shape() + axes));
   double* out = result.mutable_data();

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import nashgraph as ng
 import numpy as np
 from certificate import objective_and_gap
 
@@ -39,14 +38,6 @@ def convex_row(x, player, alpha, factors=None):
     value = cp.Problem(cp.Minimize(loss + alpha * penalty)).solve(solver="CLARABEL")
     row = np.hstack([blocks[j].value if j in blocks else np.zeros((k, k)) for j in range(n)])
     return row, value / (np.sum(x[:, player] ** 2) / n_samples)
-
-
-def planted_game(blocks, n):
-    k = len(next(iter(blocks.values())))
-    weights = np.zeros((n, k, n, k))
-    for (i, j), block in blocks.items():
-        weights[i, :, j] = block
-    return ng.Game(weights.reshape(n * k, -1), k)
 
 
 def run_python(code, env=None, prefix=()):

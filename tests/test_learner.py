@@ -4,10 +4,11 @@ import nashgraph as ng
 import numpy as np
 import pytest
 from nashgraph.metrics import edge_scores, equilibrium_distance, weight_error
-from references import dense, planted_game
+from references import dense
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold
+from truths import true_game
 from workloads import planted
 
 
@@ -30,7 +31,7 @@ def test_planted_games_are_recovered(kind, k, n_samples, noise):
     for seed in range(3):
         x, blocks = planted(120, k, n_samples, noise, seed=seed, **kind)
         model = fit(x)
-        scores.append(edge_scores(planted_game(blocks, 120), model).f1)
+        scores.append(edge_scores(true_game(blocks, 120), model).f1)
         assert model.noise_ == pytest.approx(noise, rel=0.05)
     assert np.mean(scores) >= 0.97
 
@@ -39,7 +40,7 @@ def test_noise_as_large_as_the_followers_signal_is_still_measured():
     x, blocks = planted(120, 3, 400, 0.6)
     model = fit(x)
     assert model.noise_ == pytest.approx(0.6, rel=0.05)
-    assert edge_scores(planted_game(blocks, 120), model).f1 > 0.95
+    assert edge_scores(true_game(blocks, 120), model).f1 > 0.95
 
 
 def test_many_blank_cells_are_not_taken_for_noise():
@@ -49,7 +50,7 @@ def test_many_blank_cells_are_not_taken_for_noise():
 
 def test_weights_are_unbiased_and_give_the_equilibrium_set():
     x, blocks = planted(40, 2, 20_000, 0.3)
-    truth, model = planted_game(blocks, 40), fit(x)
+    truth, model = true_game(blocks, 40), fit(x)
     assert weight_error(truth, model) < 0.02
     assert equilibrium_distance(truth, model).sine < 0.02
 
@@ -84,7 +85,7 @@ def test_wandering_equilibria_are_filtered_and_the_noise_converted_back():
     model = fit(ng.perturb(exact.cumsum(axis=0), 0.1, 0))
     assert model.preparation_.rho.min() > 0.9
     assert model.noise_ == pytest.approx(0.1, rel=0.05)
-    assert edge_scores(planted_game(blocks, 40), model).exact
+    assert edge_scores(true_game(blocks, 40), model).exact
     assert "time filter x[t]" in model.summary()
 
 
@@ -111,7 +112,7 @@ def test_a_few_blank_cells_and_many_blank_rows_keep_the_noise_floor():
     x[200:400] = np.nan
     model = fit(x)
     assert model.noise_ == pytest.approx(0.1, rel=0.05)
-    assert edge_scores(planted_game(blocks, 40), model).f1 > 0.97
+    assert edge_scores(true_game(blocks, 40), model).f1 > 0.97
 
 
 def test_the_filter_does_not_bridge_a_gap():

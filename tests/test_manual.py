@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import pkgutil
 import re
 from importlib import import_module
@@ -7,6 +8,7 @@ from pathlib import Path
 import nashgraph as ng
 import pytest
 from references import run_python
+from sklearn.base import BaseEstimator
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,17 +25,55 @@ def test_each_pages_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_docstring_examples_give_what_they_show():
-    names = [module.name for module in pkgutil.iter_modules(ng.__path__) if module.name[0] != "_"]
-    results = [doctest.testmod(import_module(f"nashgraph.{name}")) for name in names]
+    names = [module.name for module in pkgutil.walk_packages(ng.__path__, "nashgraph.")]
+    results = [doctest.testmod(import_module(name)) for name in names if "._core" not in name]
     assert sum(result.attempted for result in results) > 15
     assert sum(result.failed for result in results) == 0
 
 
-def test_the_reference_covers_every_public_name():
-    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
-    names = [*ng.__all__, *ng.metrics.__all__, *ng.theory.__all__, *ng.plot.__all__]
-    names += [name for name in dir(ng.Game) if name[0] != "_"]
-    assert [name for name in names if name not in reference] == []
+def entries(*headings):
+    """Return the code in the first cells of a section's tables, and at the start of its lines."""
+    text = (ROOT / "docs" / "api.md").read_text("utf-8")
+    sections = [text.split(f"## {heading}\n")[1].split("\n## ")[0] for heading in headings]
+    starts = re.findall(r"^\| ([^|]+) \||^(`[^`]+`)", "\n".join(sections), re.MULTILINE)
+    return [code for start in starts for code in re.findall(r"`([^`]+)`", "".join(start))]
+
+
+def names_of(*headings):
+    return {re.match(r"[\w.]+", entry)[0] for entry in entries(*headings)}
+
+
+def public(owner):
+    return {name for name in dir(owner) if name[0] != "_"}
+
+
+def test_each_member_of_a_game_has_an_entry_and_each_entry_a_member():
+    listed = {name.removeprefix("Game.") for name in names_of("Games")}
+    assert listed - set(ng.__all__) == public(ng.Game([[0]], 1))
+
+
+def test_each_parameter_and_result_of_the_learner_has_an_entry(X):
+    model = ng.GameLearner().fit(X)
+    inherited = public(BaseEstimator) | {name for name in public(model) if "_request" in name}
+    listed = {name for name in names_of("Learning") if name.split(".")[0] not in ng.__all__}
+    assert listed == public(model) - inherited
+
+
+def test_each_function_of_the_modules_has_an_entry():
+    functions = {
+        f"{module}.{name}"
+        for module in ("metrics", "theory", "plot", "datasets")
+        for name in getattr(ng, module).__all__
+        if inspect.isfunction(getattr(getattr(ng, module), name))
+    }
+    assert names_of("Modules") == functions | {"show_config"}
+
+
+@pytest.mark.parametrize("function", [ng.solve, ng.solve_path, ng.alpha_max])
+def test_the_solvers_signatures_show_every_keyword(function):
+    keywords = names_of("Solving") - set(ng.__all__)
+    assert len(keywords) == 9
+    assert keywords | {"tol", "max_iter", "n_threads"} < set(inspect.signature(function).parameters)
 
 
 def test_the_quickstart_recovers_its_planted_game():

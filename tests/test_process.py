@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import nashgraph as ng
 import pytest
-from nashgraph._native import SUPPORTED
+from nashgraph._base.native import SUPPORTED
 from references import run_python
 from workloads import planted
 

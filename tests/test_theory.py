@@ -7,15 +7,30 @@ from references import dense
 PAIR = ng.Game([[0, 1], [1, 0]], 1)
 
 
-def test_the_bounds_of_a_pair_worked_on_paper():
-    # H = [[0.51, 0.5], [0.5, 0.51]], with no third player, so the margin is 0.6.
+def test_the_theorems_alpha_for_a_pair_empties_the_graph():
     report = theory.guarantees(PAIR, noise=0.1, n_samples=100, budget=3)
-    alpha = 192 * (0.4 / 0.6) * 0.1 * np.sqrt(np.log(2) / 100)
-    delta = 2 / 0.51 * (5 * 0.6 * alpha / (24 * 0.4) + 0.01 + alpha / 2)
-    found = [report.alpha, report.delta, report.epsilon, report.alpha_max, report.sample_scale]
-    np.testing.assert_allclose(np.array(found)[:, 0], [alpha, delta, 3 * delta, 1, np.log(2)])
-    assert report.vacuous.all()
+    x = PAIR.sample(100_000, 0.1, 0)
+    np.testing.assert_allclose(report.alpha_max, ng.alpha_max(x), rtol=0.02)
+    assert ng.solve(x, report.alpha).game.n_edges == 0
     assert "vacuous for 2 of 2" in repr(report)
+
+
+def test_the_theorems_alpha_falls_as_the_root_of_t_until_noise_stops_it():
+    def alpha(n_samples, noise=0.01):
+        return theory.guarantees(PAIR, noise=noise, n_samples=n_samples, budget=3).alpha[0]
+
+    assert alpha(100) == pytest.approx(10 * alpha(10_000))
+    assert alpha(10**14) == alpha(10**16) == pytest.approx(alpha(10**16, 0.02) / 4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_delta_and_epsilon_cover_what_the_estimator_does_and_are_not_idle(seed):
+    report = theory.guarantees(PAIR, noise=0.003, n_samples=10**5, budget=3)
+    estimate = ng.solve(PAIR.sample(10**5, 0.003, seed), report.alpha).game
+    error = np.abs(dense(estimate) - dense(PAIR)).max()
+    assert error <= report.delta[0] < 5 * error
+    regret = estimate.regret([[3.0], [3.0]]).max()  # At the farthest equilibrium in the budget.
+    assert regret <= report.epsilon[0] < 5 * regret
 
 
 def test_little_noise_and_many_samples_guarantee_the_structure():

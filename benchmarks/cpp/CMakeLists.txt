@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-add_executable(nashgraph_benchmarks benchmarks.cpp)
+add_executable(nashgraph_benchmarks benchmarks.cpp beside_eigen.cpp)
 nashgraph_use_internals(nashgraph_benchmarks ${NASHGRAPH_ISA})
 target_include_directories(nashgraph_benchmarks PRIVATE "${NASHGRAPH_CPP}/tests")
 target_link_libraries(nashgraph_benchmarks PRIVATE nashgraph benchmark::benchmark_main)

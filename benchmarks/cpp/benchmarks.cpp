@@ -1,8 +1,8 @@
 #include <benchmark/benchmark.h>
 
-#include "block_update.hpp"
-#include "cache.hpp"
+#include "lasso/block_update.hpp"
 #include "planted.hpp"
+#include "screening/cache.hpp"
 
 namespace nashgraph {
 namespace {
@@ -52,15 +52,15 @@ void optimality_check(benchmark::State& state) {
   const Index k = state.range(2);
   const Planted x(1000, state.range(1), k);
   const SampleReader reader(x.samples);
-  const SparseRows no_factors;
-  std::vector<Residual> residuals(kPlayers);
-  std::vector<Shortlist> shortlists(kPlayers);
+  const SparseRows none;
+  std::vector<Relation> relations(kPlayers);
+  std::vector<Shortlist> shortlists(kPlayers, Shortlist({none, none}));
   std::vector<Screen::Request> requests;
   for (Player i = 0; i < kPlayers; ++i) {
-    residuals[i] = {{i, i ^ 1, i ^ 2, i ^ 3}, std::vector<double>(4 * k * k), 1};
-    for (Index row = 0; row < 4 * k; ++row) residuals[i].coefficients[row * k + row % k] = 1;
-    shortlists[i].start(i, no_factors);
-    requests.push_back({&residuals[i], &shortlists[i]});
+    relations[i] = {{i, i ^ 1, i ^ 2, i ^ 3}, std::vector<double>(4 * k * k), 1};
+    for (Index row = 0; row < 4 * k; ++row) relations[i].coefficients[row * k + row % k] = 1;
+    shortlists[i].start(i);
+    requests.push_back({&relations[i], &shortlists[i]});
   }
   Team::run(kOneThread, 0, [&](Team& team) {
     const Cache cache(reader, strategy_of(state), true, team);

@@ -17,19 +17,12 @@ import numpy as np
 import pandas as pd
 from measuring import print_row
 from nashgraph.metrics import edge_scores
-from scipy import linalg, sparse
-from workloads import Array, Blocks, planted
+from scipy import linalg
+from truths import true_game
+from workloads import Array, planted
 
 KINDS = {"coalitions": {"followers": 0}, "followers": {}, "hubs": {"hubs": True}}
 SEEDS = range(1000, 1010)
-
-
-def true_game(blocks: Blocks, n: int) -> ng.Game:
-    targets, sources = np.array(sorted(blocks)).T
-    values = np.array([blocks[edge] for edge in sorted(blocks)])
-    k = values.shape[1]
-    starts = np.searchsorted(targets, np.arange(n + 1))
-    return ng.Game(sparse.bsr_array((values, sources, starts), (n * k, n * k)), k)
 
 
 def sine(first: Array, second: Array) -> float:

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "block_update.hpp"
-#include "bounded_step.hpp"
-#include "cholesky.hpp"
-#include "sketch.hpp"
+#include "covariance/sketch.hpp"
+#include "lasso/block_update.hpp"
+#include "lasso/bounded_step.hpp"
+#include "linalg/cholesky.hpp"
 
 namespace nashgraph {
 namespace {
@@ -27,7 +27,7 @@ TEST(Cholesky, SolvesASecondDifferenceSystemAndRefusesAnIndefiniteOne) {
   Team::run({}, 0, [](Team& team) {
     constexpr Index kSize = 37;
     std::vector<double> storage((kSize + 1) * padded(kSize));
-    const Rows<double> matrix{storage.data(), padded(kSize)};
+    const Strided<double> matrix{storage.data(), padded(kSize)};
     for (Index i = 0; i < kSize; ++i) {
       matrix(i, i) = 2;
       if (i > 0) matrix(i - 1, i) = -1;
@@ -63,7 +63,7 @@ TEST(Sketch, ProductsOfColumnsAreWithinTheStatedError) {
     const Pair* panel = sketch.panel(0, scratch);
     std::int32_t sums[Sketch::kWidth][Sketch::kWidth];
     Panel<Pair>::multiply(panel, panel, sketch.depth(),
-                          store_in(Rows<std::int32_t>{sums[0], Sketch::kWidth}));
+                          store_in(Strided<std::int32_t>{sums[0], Sketch::kWidth}));
     const double unit = Sketch::kNorm * Sketch::kNorm;
     const double margin = (2 + sketch.error()) * sketch.error();
     EXPECT_NEAR(sums[0][0] / unit, 1, margin);

@@ -3,19 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._native import show_config
-from .equilibria import EquilibriumSet
-from .game import Deviation, Game
-from .panel import Panel
-from .random_games import random_game
-from .sampling import perturb
-from .solver import Solution, alpha_max, solve, solve_path
+from ._base.native import show_config
+from ._data.panel import Panel
+from ._game.equilibria import EquilibriumSet
+from ._game.game import Deviation, Game
+from ._game.random_games import random_game
+from ._game.sampling import perturb
+from ._solve.solver import Solution, alpha_max, solve, solve_path
 
 if TYPE_CHECKING:
     from sklearn.exceptions import ConvergenceWarning
 
     from . import datasets, metrics, plot, theory
-    from .learner import GameLearner
+    from ._learn.learner import GameLearner
 
 __version__ = "0.1.0"
 
@@ -40,7 +40,7 @@ __all__ = [
 ]
 
 # These load on first use, which keeps scikit-learn off the path of `import nashgraph`.
-_HOME_OF = {"GameLearner": "nashgraph.learner", "ConvergenceWarning": "sklearn.exceptions"}
+_HOME_OF = {"GameLearner": "nashgraph._learn.learner", "ConvergenceWarning": "sklearn.exceptions"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .panel import Panel
+from ._data.panel import Panel
+
+__all__ = ["USIncome", "load_us_income"]
 
 
 class USIncome(NamedTuple):

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arguments import Floats
-from ._interrupts import interruptible
-from ._labels import abridged
-from ._rows import Rows, edge_list
-from .equilibria import EquilibriumSet
-from .game import Game, game_of
+from ._base.arguments import Floats
+from ._base.interrupts import interruptible
+from ._base.labels import abridged
+from ._base.sparse_rows import SparseRows
+from ._data.edge_lists import edge_list
+from ._game.equilibria import EquilibriumSet
+from ._game.game import Game, game_of, require_solved
 
 __all__ = ["EdgeScores", "SetDistance", "edge_scores", "equilibrium_distance", "weight_error"]
 
@@ -71,7 +72,7 @@ def weight_error(truth: Any, estimate: Any, relative: bool = True) -> float:
     error = np.linalg.norm(block_difference(true, game_of("estimate", estimate)).values)
     if relative and true.n_edges == 0:
         raise ValueError("the true game has no edges to be relative to; pass relative=False")
-    return float(error / np.linalg.norm(true._rows.values) if relative else error)
+    return float(error / np.linalg.norm(true.blocks.values) if relative else error)
 
 
 def equilibrium_distance(first: Any, second: Any) -> SetDistance:
@@ -80,7 +81,7 @@ def equilibrium_distance(first: Any, second: Any) -> SetDistance:
         item if isinstance(item, EquilibriumSet) else game_of("each argument", item).equilibria()
         for item in (first, second)
     )
-    _require_alike(one.game, other.game)
+    _require_alike(one, other)
     shift = max(
         float(np.linalg.norm(a.origin - b.project(a.origin)))
         for a, b in ((one, other), (other, one))
@@ -96,20 +97,20 @@ def _squared_sine(basis: Floats, other: Floats) -> float:
     return np.linalg.eigvalsh(outside.T @ outside)[-1]
 
 
-def block_difference(first: Game, second: Game) -> Rows:
+def block_difference(first: Game, second: Game) -> SparseRows:
     """Return the blocks of W − W'."""
     _require_alike(first, second)
-    return Rows.of_matrix((first.weights - second.weights).tobsr((first.n_actions,) * 2))
+    require_solved(first)
+    require_solved(second)
+    return SparseRows.of_matrix((first.weights - second.weights).tobsr((first.n_actions,) * 2))
 
 
-def _require_alike(first: Game, second: Game) -> None:
+def _require_alike(first: Game | EquilibriumSet, second: Game | EquilibriumSet) -> None:
     if first.offset.shape != second.offset.shape:
         raise ValueError(f"the games differ in shape: {first!r} and {second!r}")
     for own, theirs in ((first.players, second.players), (first.actions, second.actions)):
         if own != theirs and not isinstance(own, range) and not isinstance(theirs, range):
             raise ValueError("the games must list the same players and actions in the same order")
-    first._require_solved()
-    second._require_solved()
 
 
 def _holds_game(item: Any) -> bool:

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _edge_tables
-from ._arguments import whole_number
-from ._extras import require
-from ._labels import positions
-from .game import game_of
+from ._base.arguments import whole_number
+from ._base.extras import require
+from ._base.labels import positions
+from ._game import edge_tables
+from ._game.game import game_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .learner import GameLearner
-    from .solver import Solution
+    from ._learn.learner import GameLearner
+    from ._solve.solver import Solution
 
 __all__ = ["adjacency", "network", "path", "stability"]
 
@@ -38,7 +38,10 @@ def network(game: Any, ax: Axes | None = None, *, max_edges: int = 2000) -> Axes
     game = game_of("game", game)
     networkx, ax = require("networkx"), _axes(ax, 7.5, 7.5)
     most = whole_number("max_edges", max_edges, 1)
-    edges = {name: values[:most] for name, values in _edge_tables.columns(game, {}).items()}
+    edges = {
+        name: values[:most]
+        for name, values in edge_tables.columns(game.blocks, game.players, {}).items()
+    }
     ends = np.column_stack(
         [positions("", edges[end], game.players) for end in ("source", "target")]
     )
@@ -142,10 +145,10 @@ def path(solutions: Sequence[Solution], player: Hashable, ax: Axes | None = None
 
 def stability(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30) -> Axes:
     """Rank edges by the share of subsamples that kept them; past `max_edges`, as a curve."""
-    extra = model._edge_columns()
-    if not extra:
+    game = game_of("model", model)
+    if model.stability_ is None:
         raise ValueError("the model has no stability; fit GameLearner(n_resamples=50)")
-    edges = _edge_tables.columns(model.game_, extra)
+    edges = edge_tables.columns(game.blocks, game.players, {"stability": model.stability_.data})
     order = np.argsort(-edges["stability"], kind="stable")
     shares, label = edges["stability"][order], "share of subsamples"
     if len(order) > whole_number("max_edges", max_edges, 1):

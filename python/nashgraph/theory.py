@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import Floats, Mask, real_number, require_room, whole_number
-from ._interrupts import interruptible
-from ._rows import Rows
-from ._samples import finite_samples, joint_actions
-from ._value import Value
-from .game import Game, game_of
+from ._base.arguments import Floats, Mask, real_number, require_room, whole_number
+from ._base.interrupts import interruptible
+from ._base.sparse_rows import SparseRows
+from ._base.value import Value
+from ._data.samples import finite_samples, joint_actions
+from ._game.game import Game, game_of, require_solved
 from .metrics import block_difference
 
 __all__ = ["Guarantees", "epsilon_between", "guarantees"]
@@ -116,7 +116,7 @@ def guarantees(
         raise ValueError("pass noise=, the scale σ of the noise on each action")
     sigma = real_number("noise", noise)
     game = game_of("game", game)
-    game._require_solved()
+    require_solved(game)
     n, k = game.offset.shape
     require_room("the covariance", n * k, n * k, most=_LARGEST_COVARIANCE)
     bound = game.budget if budget is None else real_number("budget", budget, positive=True)
@@ -129,7 +129,7 @@ def guarantees(
         within |= game.budget is not None and game.budget <= (bound or -1)
         at_zero = np.ones(n, dtype=bool)
     else:
-        x = finite_samples(joint_actions(X, game)[0])
+        x = finite_samples(joint_actions(X, game.players, game.actions)[0])
         n_samples = len(x) if n_samples is None else n_samples
         flat = x.reshape(len(x), -1)
         moment = interruptible(_gram, flat) / len(x)
@@ -181,12 +181,12 @@ def _second_moment(game: Game) -> Floats:
 
 def _payoffs_are_noise(game: Game, x: Floats, sigma: float) -> Mask:
     """Compare mean squared payoffs with the σ² (k + Σ_j ‖W_ij‖²) that noise alone gives."""
-    squares = np.bincount(game._rows.targets, game.block_norms.data**2, game.n_players)
+    squares = np.bincount(game.blocks.targets, game.block_norms.data**2, game.n_players)
     expected = sigma**2 * (game.n_actions + squares) + 1e-18 * np.mean(x**2)
     return np.mean(game.payoffs(x) ** 2, axis=0) <= expected * (1.05 + 5 * (2 / len(x)) ** 0.5)
 
 
-def _incoherence(rows: Rows, moment: Floats, k: int) -> tuple[Floats, Floats]:
+def _incoherence(rows: SparseRows, moment: Floats, k: int) -> tuple[Floats, Floats]:
     """Return Lemma 2's norm and C_min, taking players of one in-degree together."""
     degrees = np.diff(rows.starts)
     n = len(degrees)
@@ -248,7 +248,7 @@ def _bounds(
     game: Game, moment: Floats, sigma: float, count: int, b: float, within: Mask, at_zero: Mask
 ) -> Guarantees:
     n, k = game.offset.shape
-    rows = game._rows
+    rows = game.blocks
     s = np.diff(rows.starts).astype(float)
     incoherence, c_min = _incoherence(rows, moment, k)
     cross = np.sqrt(np.einsum("iajb,iajb->ij", *[moment.reshape(n, k, n, k)] * 2))

@@ -27,12 +27,22 @@ struct SelectionProblem {
 };
 
 struct Selection {
+  /// Whether a noise floor was found, or why not. Without one, the best predictors are chosen.
+  enum class Status : std::uint8_t {
+    kNoiseFloor,
+    kNotSought,         ///< The problem has no units.
+    kNoTightRelations,  ///< The best predictors leave most of each player unexplained.
+    kLevelsDisagree,    ///< No one variance fits most of the players.
+  };
+
   SparseRows weights;           ///< Refitted without shrinkage, in the units of the samples.
   std::optional<double> noise;  ///< The common noise floor, if there is one, in restored units.
 
   /// Per player, with a noise floor: the standard error of its row of W in restored units, or NaN
   /// if no neighbourhood brings it down to the floor.
   std::vector<double> row_error;
+
+  Status status = Status::kNotSought;
 };
 
 /// Takes candidates from each player's lasso path and chooses among them; see docs/method.md.

@@ -1,0 +1,51 @@
+#include "lasso/descent.hpp"
+
+#include <cmath>
+
+namespace nashgraph {
+
+// True when there is nothing more to do; false if, after `patience` sweeps, Newton looks cheaper.
+bool Descent::sweeps(Subproblem& problem, double goal, Index patience) {
+  constexpr Index kWindow = 4;
+  double earlier = HUGE_VAL;
+  for (Index count = 1; left_ > 0; ++count) {
+    problem.sweep();
+    --left_;
+    const double gap = problem.gap();
+    if (gap <= goal) break;
+    if (count % kWindow != 0) continue;
+    team_.checkpoint();
+    // A Newton solve costs about this many sweeps.
+    const double price = 25 + 0.5 * static_cast<double>(problem.n_active());
+    if (count >= patience && gap * std::pow(gap / earlier, price / kWindow) > goal) return false;
+    earlier = gap;
+  }
+  problem.refresh();
+  return true;
+}
+
+// True when there is nothing more to do; false if the steps stall.
+bool Descent::newton_steps(Subproblem& problem, double goal, bool rough) {
+  constexpr Index kMostSteps = 50;
+  if (!newton_.start(problem)) return false;
+  for (Index count = 0; count < kMostSteps; ++count) {
+    if (left_ == 0) return true;
+    team_.checkpoint();
+    --left_;
+    if (!newton_.step(problem)) return false;
+    if (rough || problem.gap() <= goal) return true;
+  }
+  return false;
+}
+
+Index Descent::run(Subproblem& problem, double goal, bool rough, Index budget) {
+  left_ = budget;
+  Index patience = 8;
+  while (!(stiff_ && newton_steps(problem, goal, rough)) && !sweeps(problem, goal, patience)) {
+    stiff_ = true;
+    patience *= 4;  // Each stall makes the next attempt wait longer.
+  }
+  return budget - left_;
+}
+
+}  // namespace nashgraph

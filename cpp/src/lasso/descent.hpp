@@ -1,0 +1,30 @@
+#pragma once
+
+#include "lasso/newton.hpp"
+#include "lasso/subproblem.hpp"
+
+namespace nashgraph {
+
+/// Drives one player's subproblem down by block sweeps, and changes to Newton steps once the rate
+/// of the sweeps shows that those would be cheaper.
+class Descent {
+ public:
+  Descent(Newton& newton, Team& team) : newton_(newton), team_(team) {}
+
+  void start() { stiff_ = false; }
+
+  /// Takes between one and `budget` iterations towards a gap of `goal`, and returns how many.
+  /// With `rough`, Newton stops early, because more blocks are about to be added.
+  Index run(Subproblem& problem, double goal, bool rough, Index budget);
+
+ private:
+  bool sweeps(Subproblem& problem, double goal, Index patience);
+  bool newton_steps(Subproblem& problem, double goal, bool rough);
+
+  Newton& newton_;
+  Team& team_;
+  bool stiff_ = false;  // Whether this player has needed Newton steps.
+  Index left_ = 0;      // Iterations that this run may still take.
+};
+
+}  // namespace nashgraph

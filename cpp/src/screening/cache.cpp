@@ -1,0 +1,96 @@
+#include "screening/cache.hpp"
+
+#include "screening/tile_screen.hpp"
+
+namespace nashgraph {
+namespace {
+
+double room_in(Index max_memory) { return 0.75 * static_cast<double>(max_memory); }
+
+/// A long X is only ever read in pieces.
+bool is_long(const SampleReader& reader) {
+  return reader.n_samples() > std::max<Index>(4096, reader.n_columns());
+}
+
+double sketched_bytes(const SampleReader& reader) {
+  return SketchedTable::Table::bytes_for(reader.n_columns()) +
+         std::max(Sketch::bytes_for(reader), RestrictedCovariance::bytes_for_copy(reader));
+}
+
+}  // namespace
+
+bool Cache::dense_fits(const SampleReader& reader, Index max_memory) {
+  return DenseCovariance::bytes_for(reader) <= room_in(max_memory);
+}
+
+// Costs are counted in blocks of the dense product, of which there are n^2 / 2.
+Strategy Cache::plan(const Problem& problem, const SampleReader& reader, Index max_memory) {
+  const auto n = static_cast<double>(reader.n_players());
+  const auto columns = static_cast<double>(reader.n_columns());
+  const double targets = problem.targets.empty() ? n : static_cast<double>(problem.targets.size());
+  const auto points = static_cast<double>(problem.n_points());
+  const bool dense = dense_fits(reader, max_memory);
+  if (dense && columns * columns * static_cast<double>(reader.n_samples()) < 2e8) {
+    return Strategy::kDense;
+  }
+  const double exact_block = is_long(reader) ? 20 : 2;
+  const double listed = static_cast<double>(problem.candidates.columns.size()) * targets / n;
+  const double tiled = problem.candidates.given()
+                           ? exact_block * (20 * targets + (1 + points) * listed)
+                           : targets * (exact_block * 80 + 0.3 * (1 + points) * n);
+  double best = dense ? n * n / 2 : HUGE_VAL;
+  Strategy strategy = Strategy::kDense;
+  const double sketched = n * n / 8 + exact_block * 25 * targets;
+  if (kFastPairs && !problem.candidates.given() && !is_long(reader) && sketched < best &&
+      sketched_bytes(reader) <= room_in(max_memory)) {
+    best = sketched;
+    strategy = Strategy::kSketched;
+  }
+  return tiled < best ? Strategy::kTiled : strategy;
+}
+
+Cache::Cache(const SampleReader& reader, Strategy strategy, bool screens, Team& team)
+    : reader_(reader), strategy_(strategy), team_(team) {
+  if (strategy == Strategy::kDense) {
+    dense_ = std::make_unique<DenseCovariance>(reader, team);
+    return;
+  }
+  double room = room_in(team.memory().max_memory());
+  if (!screens) {
+    static_cast<void>(reader.column_norms(team));  // For its check of the values.
+  } else if (strategy == Strategy::kSketched) {
+    table_ = std::make_unique<SketchedTable>(Sketch(reader, true, team), team);
+    room -= SketchedTable::Table::bytes_for(reader.n_columns());
+  } else {
+    const bool keep = Sketch::bytes_for(reader) <= room;
+    sketch_ = std::make_unique<Sketch>(reader, keep, team);
+    if (keep) room -= Sketch::bytes_for(reader);
+  }
+  const bool copy = !is_long(reader) && RestrictedCovariance::bytes_for_copy(reader) <= room;
+  restricted_ = std::make_unique<RestrictedCovariance>(reader, copy, team);
+}
+
+const Covariance& Cache::covariance() const {
+  if (dense_) return *dense_;
+  return *restricted_;
+}
+
+std::unique_ptr<Screen> Cache::make_screen() const {
+  const Index k = reader_.n_actions();
+  if (dense_) return std::make_unique<DenseScreen>(dense_->rows(), reader_.n_players(), k);
+  if (table_) return std::make_unique<SketchedScreen>(*table_, k);
+  if (sketch_) return std::make_unique<TileScreen>(*sketch_, *restricted_, k, team_);
+  return nullptr;
+}
+
+Index Cache::batch_size(Index n_targets) const {
+  if (!sketch_) return 1;
+  const Index share = team_.memory().max_memory() / (Index{8} * team_.size());
+  const Index per_player = bytes_of<Pair>(sketch_->depth() * reader_.n_actions()) + (256 << 10);
+  const Index affordable = (share + MemoryBudget::kScratchPerThread / 2) / per_player;
+  const Index wanted =
+      std::min(divide_up(240, reader_.n_actions()), divide_up(n_targets, team_.size()));
+  return std::max<Index>(1, std::min(wanted, affordable));
+}
+
+}  // namespace nashgraph

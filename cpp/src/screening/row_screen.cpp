@@ -1,0 +1,108 @@
+#include "screening/row_screen.hpp"
+
+#include <limits>
+
+namespace nashgraph {
+namespace {
+
+/// Sets squares[c] to the squared norm of column c of coefficients' (the residual's rows).
+template <class T>
+void square_gradient(Strided<const T> table, const Relation& relation, const T* coefficients,
+                     Index k, std::vector<const T*>& rows, std::vector<T>& squares) {
+  using S = Simd<T>;
+  rows.clear();
+  for (const Player player : relation.players) {
+    for (Index a = 0; a < k; ++a) rows.push_back(table(player * k + a));
+  }
+  // With more than one strip of actions, the later ones find a short piece of the rows in cache.
+  const Index piece = k <= 4 ? length(squares) : 8 * S::kLanes;
+  for (Index first = 0; first < length(squares); first += piece) {
+    multiply<T>(
+        k, std::min(piece, length(squares) - first), length(rows),
+        Strided<const T>{coefficients, k},
+        [first, from = rows.data()](Index term) { return from[term] + first; },
+        [out = &squares[first]](Index action, Index column, auto sum) {
+          const auto before = action == 0 ? S::zero() : S::load(out + column);
+          S::store(out + column, S::add_product(before, sum, sum));
+        });
+  }
+}
+
+}  // namespace
+
+DenseScreen::DenseScreen(Strided<const double> covariance, Index n_players, Index n_actions)
+    : covariance_(covariance),
+      n_players_(n_players),
+      k_(n_actions),
+      squares_(padded(n_players * n_actions)) {}
+
+void DenseScreen::run(const std::vector<Request>& requests) {
+  for (const auto& [relation, shortlist] : requests) {
+    square_gradient(covariance_, *relation, relation->coefficients.data(), k_, rows_, squares_);
+    offer_players(
+        *shortlist, 0, n_players_, k_, [squares = squares_.data()](Index c) { return squares[c]; },
+        [](Index /*player*/) { return 0.0; });
+  }
+}
+
+SketchedTable::SketchedTable(const Sketch& sketch, Team& team)
+    : products(length(sketch.column_norms()), team),
+      error(sketch.error()),
+      column_norms(sketch.column_norms()),
+      player_norms(sketch.player_norms()) {
+  products.fill(team, sketch.depth(), true, [&](Index row, Index column, Strided<float> tile) {
+    Buffer<Pair> left(team.memory());
+    Buffer<Pair> right(team.memory());
+    Panel<Pair>::multiply(sketch.panel(row, left), sketch.panel(column, right), sketch.depth(),
+                          [tile](Index r, Index c, auto sum) {
+                            Simd<float>::store(&tile(r, c), Simd<Pair>::to_float(sum));
+                          });
+  });
+}
+
+SketchedScreen::SketchedScreen(const SketchedTable& table, Index n_actions)
+    : table_(table),
+      k_(n_actions),
+      squares_(round_up(length(table.column_norms), Simd<float>::kLanes)) {}
+
+void SketchedScreen::run(const std::vector<Request>& requests) {
+  const double* norms = table_.column_norms.data();
+  for (const auto& [relation, shortlist] : requests) {
+    const Index terms = length(relation->players) * k_;
+    const Strided<const double> exact{relation->coefficients.data(), k_};
+    const auto scaled = [&, of = relation](Index term, Index a) {
+      return exact(term, a) * norms[of->column(term, k_)];
+    };
+    double spread = 0;  // |s|
+    for (Index a = 0; a < k_; ++a) {
+      double sum = 0;
+      for (Index term = 0; term < terms; ++term) sum += std::abs(scaled(term, a));
+      spread += sum * sum;
+    }
+    if (spread == 0) continue;
+    spread = std::sqrt(spread);
+
+    // In units of |s| |X_c| every sum is at most about 1, whatever the scale of the data.
+    const double unit = 1 / (spread * Sketch::kNorm * Sketch::kNorm);
+    coefficients_.resize(terms * k_);
+    for (Index term = 0; term < terms; ++term) {
+      for (Index a = 0; a < k_; ++a) {
+        coefficients_[term * k_ + a] = static_cast<float>(scaled(term, a) * unit);
+      }
+    }
+    square_gradient(table_.products.rows(), *relation, coefficients_.data(), k_, rows_, squares_);
+
+    const double e = table_.error;
+    const double rounding =
+        static_cast<double>(terms + k_ + 4) * std::numeric_limits<float>::epsilon();
+    const double margin = e * relation->norm + (1 + e) * (e + (1 + e) * rounding) * spread;
+    offer_players(
+        *shortlist, 0, length(table_.player_norms), k_,
+        [norms, squares = squares_.data(), scale = spread * spread](Index c) {
+          return squares[c] * norms[c] * norms[c] * scale;
+        },
+        [margin, sizes = table_.player_norms.data()](Index j) { return margin * sizes[j]; });
+  }
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,87 @@
+#include "selection/pools.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "selection/prediction.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr Index kPathPoints = 14;  // Down to a ten-thousandth of alpha_max.
+constexpr double kPathStep = 0.5;
+constexpr Index kSpareCandidates = 12;
+constexpr Index kChanceCandidates = 6;
+constexpr double kShortStep = 0.9;
+
+/// The alpha, per unit of residual, at which kChanceCandidates unrelated players would enter.
+/// A block of chance covariances has the norm of a chi variable with k^2 degrees of freedom.
+double chance_alpha(const SelectionProblem& problem) {
+  const auto k = static_cast<double>(problem.samples.n_actions);
+  const double rarity =
+      2 * std::log1p(static_cast<double>(problem.samples.n_players) / kChanceCandidates);
+  const double tail =
+      std::sqrt(std::max(rarity - std::log1p(6.3 * rarity), 0.0));  // Normal quantile.
+  const Eigen::Map<const Eigen::ArrayXd> counts(problem.counts.data(), length(problem.counts));
+  return 2 * (std::sqrt(k * k - 0.5) + tail / std::sqrt(2.0)) * std::sqrt(counts.mean() / k) /
+         counts.maxCoeff();
+}
+
+/// Appends the relation's new players, those with larger weights first, up to `most` candidates.
+void extend(Pool& pool, const Relation& relation, Index k, Index most) {
+  std::vector<std::pair<double, Player>> entering;
+  for (Index term = pool.n_fixed; term < length(relation.players); ++term) {
+    entering.emplace_back(-relation.squared_weight(term, k), relation.players[term]);
+  }
+  std::sort(entering.begin(), entering.end());
+  for (const auto& [order, player] : entering) {
+    if (length(pool.players) - pool.n_fixed < most) pool.block_of(player);
+  }
+}
+
+}  // namespace
+
+Problem candidate_path(const SelectionProblem& problem) {
+  Problem path{problem.samples, {}, true, {}, problem.factors, problem.candidates, {}};
+  for (Index point = 1; point <= kPathPoints; ++point) {
+    path.alphas.insert(path.alphas.end(), problem.samples.n_players, std::pow(kPathStep, point));
+  }
+  return path;
+}
+
+void gather_pools(const SelectionProblem& problem, const Problem& path, Paths& paths, Team& team,
+                  std::vector<Pool>& pools) {
+  const double chance = chance_alpha(problem);
+  paths.follow(path, [&] {
+    auto search = std::make_shared<Predictors>(problem, paths.cache().covariance(), team);
+    return [&, search](Index point, PlayerSolver& solver) -> std::optional<Paths::Next> {
+      Pool& pool = pools[solver.target()];
+      const Relation& relation = solver.relation();
+      if (point == 0) {
+        pool.n_fixed = 1 + solver.n_known();
+        pool.players.assign(relation.players.begin(), relation.players.begin() + pool.n_fixed);
+      }
+      extend(pool, relation, problem.samples.n_actions, problem.max_neighbours);
+      const Index candidates = length(pool.players) - pool.n_fixed;
+      if (candidates >= problem.max_neighbours || pool.players.size() == pools.size())
+        return std::nullopt;
+
+      // Below this alpha mostly unrelated players enter, so the path takes only short steps there.
+      const double level = chance * relation.norm;
+      const double short_step = solver.alpha() * kShortStep;
+      const Paths::Next next{PlayerSolver::Purpose::kExplore, std::min(level, short_step)};
+      if (solver.alpha() == 0 || (short_step <= level && candidates >= kChanceCandidates))
+        return std::nullopt;
+      if (candidates < kSpareCandidates) return next;
+
+      // Having chosen nobody is no reason to stop: a large coalition predicts nothing until nearly
+      // all of it is in the pool.
+      const Index chosen = search->choose(pool).n_blocks;
+      if (chosen == 0 || candidates < kSpareCandidates + 2 * chosen) return next;
+      return std::nullopt;
+    };
+  });
+}
+
+}  // namespace nashgraph

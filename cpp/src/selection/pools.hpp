@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "lasso/paths.hpp"
+#include "nashgraph/select.hpp"
+#include "selection/pool.hpp"
+
+namespace nashgraph {
+
+/// The path to take candidates from: alpha_max halved again and again.
+Problem candidate_path(const SelectionProblem& problem);
+
+/// Replaces the pools of the path's targets. Each is followed until it has brought in many more
+/// candidates than prediction can use, or only chance correlations are left to enter.
+void gather_pools(const SelectionProblem& problem, const Problem& path, Paths& paths, Team& team,
+                  std::vector<Pool>& pools);
+
+}  // namespace nashgraph

@@ -1,0 +1,97 @@
+#include "selection/subset_search.hpp"
+
+#include <cmath>
+
+namespace nashgraph {
+namespace {
+
+constexpr double kLeastGain = 1e-6;  // Well above round-off, so that a search cannot cycle.
+constexpr Index kNone = -1;
+
+}  // namespace
+
+double SubsetSearch::score_with_toggled(Index block) {
+  const Regression::Fit* fit = regression_.preview(block);
+  return fit == nullptr ? HUGE_VAL : criterion_.score(*fit);
+}
+
+bool SubsetSearch::restart(const Blocks& blocks) {
+  regression_.clear();
+  for (Index block = 1; block < n_fixed_; ++block) {
+    if (regression_.preview(block) == nullptr) return false;
+    regression_.toggle(block);
+  }
+  for (const Index block : blocks) regression_.toggle(block);
+  return true;
+}
+
+SubsetSearch::Blocks SubsetSearch::members() const {
+  Blocks blocks;
+  for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
+    if (regression_.contains(block)) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+bool SubsetSearch::try_adding(Index block) {
+  if (regression_.contains(block) || std::isinf(score_with_toggled(block))) return false;
+  regression_.toggle(block);
+  return true;
+}
+
+void SubsetSearch::take_best_prefix() {
+  restart();
+  double least = score();
+  Blocks best;
+  for (Index block = n_fixed_; block < regression_.n_blocks() && try_adding(block); ++block) {
+    const double next = score();
+    if (next < least) {
+      least = next;
+      best = members();
+    }
+  }
+  restart(best);
+}
+
+void SubsetSearch::add_and_drop() {
+  double current = score();
+  for (Index move = 0; move < 4 * regression_.n_blocks(); ++move) {
+    Index best = kNone;
+    for (const bool dropping : {true, false}) {
+      for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
+        if (regression_.contains(block) != dropping) continue;
+        const double next = score_with_toggled(block);
+        if (next < current - kLeastGain) {
+          current = next;
+          best = block;
+        }
+      }
+      if (best != kNone) break;
+    }
+    if (best == kNone) return;
+    regression_.toggle(best);
+  }
+}
+
+void SubsetSearch::swap(double least_gain) {
+  double current = score();
+  for (bool moved = std::isfinite(current); moved;) {
+    moved = false;
+    for (const Index member : members()) {
+      regression_.toggle(member);
+      Index best = member;
+      for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
+        if (block == member || regression_.contains(block)) continue;
+        const double next = score_with_toggled(block);
+        if (next < current - least_gain) {
+          current = next;
+          best = block;
+        }
+      }
+      regression_.toggle(best);
+      moved = moved || best != member;
+    }
+  }
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "inference/regression.hpp"
+
+namespace nashgraph {
+
+/// Judges the subsets of one pool. Lower is better, and infinity rules a subset out.
+class Criterion {
+ public:
+  Criterion() = default;
+  Criterion(const Criterion&) = delete;
+  Criterion& operator=(const Criterion&) = delete;
+  virtual ~Criterion() = default;
+
+  virtual double score(const Regression::Fit& fit) = 0;
+};
+
+/// Local search for the subset S of a pool that a criterion likes best. The regression holds S,
+/// whose first `n_fixed` blocks, the player and its known neighbours, never move.
+class SubsetSearch {
+ public:
+  using Blocks = std::vector<Index>;
+
+  SubsetSearch(Regression& regression, Index n_fixed, Criterion& criterion)
+      : regression_(regression), n_fixed_(n_fixed), criterion_(criterion) {}
+
+  /// Makes S the known neighbours and these blocks. False if a known neighbour may not join.
+  bool restart(const Blocks& blocks = {});
+
+  /// Adds the block, unless it is in S or the criterion rules the result out.
+  bool try_adding(Index block);
+
+  /// Makes S the best prefix of the pool, which finds neighbours that are useful only together.
+  void take_best_prefix();
+
+  /// Drops the least useful block while that lowers the score, else adds the most useful one.
+  void add_and_drop();
+
+  /// Swaps members for others while that lowers the score by `least_gain`.
+  void swap(double least_gain);
+
+  [[nodiscard]] double score() { return criterion_.score(regression_.fit()); }
+
+  /// S without the known neighbours.
+  [[nodiscard]] Blocks members() const;
+
+ private:
+  double score_with_toggled(Index block);
+
+  Regression& regression_;
+  Index n_fixed_;
+  Criterion& criterion_;
+};
+
+}  // namespace nashgraph

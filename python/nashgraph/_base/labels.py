@@ -1,0 +1,73 @@
+"""Names of players, actions and observations."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .arguments import Ints, Mask
+
+Labels: TypeAlias = Sequence[Hashable]
+
+
+def as_labels(kind: str, labels: Iterable[Hashable] | None, count: int) -> Labels:
+    """Return `count` distinct labels; without any, the positions."""
+    if labels is None or (isinstance(labels, range) and labels == range(count)):
+        return range(count)
+    if isinstance(labels, str | set | frozenset):
+        raise TypeError(f"{kind} must be a list of labels, got {labels!r}")
+    plain = tuple(map(_plain, labels))
+    if len(plain) != count:
+        raise ValueError(f"expected {count} labels for the {kind}, got {len(plain)}")
+    if len(set(plain)) != count:
+        repeated = Counter(plain).most_common(1)[0][0]
+        raise ValueError(f"the labels of the {kind} must be distinct, but {repeated!r} repeats")
+    return plain
+
+
+def _plain(label: Any) -> Hashable:
+    if isinstance(label, np.number | np.str_ | np.bytes_ | np.bool_):
+        return label.item()
+    return tuple(map(_plain, label)) if isinstance(label, tuple) else label
+
+
+def restore_integers(labels: list[Any]) -> list[Any]:
+    """Undo what one blank cell does to a table's column of whole numbers."""
+    whole = all(isinstance(label, float) and label.is_integer() for label in labels)
+    return [int(label) for label in labels] if whole else labels
+
+
+def positions(name: str, wanted: Iterable[Hashable], labels: Labels) -> Ints:
+    """Return where each wanted label stands."""
+    if (
+        isinstance(labels, range)
+        and isinstance(wanted, np.ndarray)
+        and wanted.dtype.kind in "iu"
+        and ((wanted >= 0) & (wanted < len(labels))).all()
+    ):
+        return wanted.astype(np.int64)
+    place = {label: index for index, label in enumerate(labels)}
+    try:
+        return np.array([place[label] for label in wanted], dtype=np.int64)
+    except KeyError as error:
+        raise ValueError(
+            f"{name} names the unknown player {_plain(error.args[0])!r}; "
+            f"the players are {abridged(labels)}"
+        ) from None
+
+
+def marked(labels: Labels, mask: Mask) -> Labels:
+    return tuple(labels[index] for index in np.flatnonzero(mask).tolist())
+
+
+def abridged(labels: Labels, most: int = 8) -> str:
+    """List the first few labels."""
+    shown = ", ".join(repr(label) for label in labels[:most])
+    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

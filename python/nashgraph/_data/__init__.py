@@ -1,0 +1,1 @@
+"""Users' arrays, tables and lists of edges, read into panels and sparse rows."""

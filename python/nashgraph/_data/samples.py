@@ -1,0 +1,106 @@
+"""Turn whatever holds joint actions into an array that the core can read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.arguments import Floats, finite_array, real_array
+from .._base.labels import Labels, abridged, positions
+from .panel import Panel, refuse_cells
+
+_READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
+
+
+def as_panel(X: Any, in_time_order: bool = False) -> Panel:
+    """Accept a Panel, an array, or a wide table, whose rows keep their order unless asked."""
+    if isinstance(X, Panel):
+        return X
+    if not hasattr(X, "columns"):
+        return Panel(X)
+    if hasattr(X, "reset_index") and not in_time_order:
+        X = X.reset_index(drop=True)
+    return Panel.from_frame(X)
+
+
+def source_rows(X: Any, panel: Panel, in_time_order: bool) -> Any:
+    """Return the row of X from which each row of its panel came."""
+    if not hasattr(X, "columns"):
+        return slice(None)
+    kept = list(panel.observations)
+    return X.index.get_indexer(kept) if hasattr(X, "reset_index") and in_time_order else kept
+
+
+def by_player(name: str, values: Any, players: Labels) -> Any:
+    """Put a pandas Series in the order of labelled players; leave anything else as it is."""
+    if not hasattr(values, "to_frame") or not hasattr(values, "iloc") or isinstance(players, range):
+        return values
+    missing = [player for player in players if player not in values.index]
+    if missing:
+        raise ValueError(f"{name} has no value for the players {abridged(missing)}")
+    return values.loc[list(players)]
+
+
+def readable(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the array itself if the core reads its type, and a float64 copy otherwise."""
+    if values.dtype in _READ_IN_PLACE and values.flags.aligned:
+        return values
+    return values.astype(float)
+
+
+def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any], bool]:
+    """Return x as (T, n, k) in the order of these labels, and whether it was a single (n, k)."""
+    n, k = len(players), len(actions)
+    if isinstance(x, Panel) or hasattr(x, "columns"):
+        panel = as_panel(x)
+        array = _aligned(panel, players, actions)
+        if len(array) < len(x):  # Results line up with the table, so its empty rows come back.
+            present, array = array, np.full((len(x), *array.shape[1:]), np.nan)
+            array[np.array(panel.observations)] = present
+    elif np.ma.is_masked(x):
+        array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
+    else:
+        array = real_array("x", by_player("x", x, players))
+    single = array.shape == (n, k) or (k == 1 and array.shape == (n,))
+    if not (single or array.shape[1:] == (n, k) or (k == 1 and array.shape[1:] == (n,))):
+        raise ValueError(f"x must have shape ({n}, {k}) or (T, {n}, {k}), got {array.shape}")
+    if array.size == 0:
+        raise ValueError(f"x must hold at least one sample, got shape {array.shape}")
+    return readable(array.reshape(-1, n, k)), single
+
+
+def _aligned(panel: Panel, players: Labels, actions: Labels) -> NDArray[Any]:
+    """Return the values in the order of these labels; unlabelled axes go by position."""
+    values = panel.values
+    for axis, kind, own, wanted in (
+        (1, "player", panel.players, players),
+        (2, "action", panel.actions, actions),
+    ):
+        labelled = not isinstance(own, range) and not isinstance(wanted, range)
+        if labelled and own != wanted and (axis == 1 or len(own) > 1 or len(wanted) > 1):
+            present = set(own)
+            if missing := [label for label in wanted if label not in present]:
+                raise ValueError(f"the data lack the game's {kind}s {abridged(missing)}")
+            values = values.take(positions("the game", wanted, own), axis=axis)
+    return values
+
+
+def finite_samples(samples: NDArray[Any]) -> Floats:
+    """Return (T, n, k) samples as float64, for work that does not pass through the core's check."""
+    panel = Panel(samples)
+    refuse_cells(panel, "infinity", np.isinf(samples))
+    refuse_cells(panel, "NaN (a blank or masked cell)", np.isnan(samples))
+    return np.asarray(samples, dtype=float)
+
+
+def sample_weights(weights: Any, n_samples: int) -> Floats | None:
+    if weights is None:
+        return None
+    array = finite_array("sample_weight", weights)
+    if array.shape != (n_samples,):
+        raise ValueError(f"sample_weight must have shape ({n_samples},), got {array.shape}")
+    if array.min() < 0 or array.max() == 0:
+        raise ValueError("sample_weight must be at least 0 everywhere, and not all 0")
+    return array

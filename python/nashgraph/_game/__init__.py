@@ -1,0 +1,1 @@
+"""A game, its equilibria, its samples and its file. Nothing here knows of learning."""

@@ -1,0 +1,146 @@
+"""The zero-payoff equilibria of a game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.arguments import Floats, read_only, require_room
+from .._base.interrupts import interruptible
+from .._base.labels import Labels
+from .._base.native import DEFAULT_LIMITS, core
+from .._base.value import Value
+from .._data.samples import finite_samples, joint_actions
+from .blocks import BlockMatrix
+from .components import Components, decompose
+
+EXACT = 1e-9  # The tolerance of a game whose weights are right up to round-off.
+LARGEST_BASIS = 10**8
+_FULL_ACCURACY = 1e-14
+
+
+class Geometry(NamedTuple):
+    """The set is `origin` plus the part of the components' flow orthogonal to `barred`."""
+
+    parts: Components
+    barred: Floats
+    origin: Floats | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EquilibriumSet(Value):
+    """The affine set of solutions of (I − W) x = c, as `Game.equilibria` returns it.
+
+    Its points inside the budget are the equilibria at which every payoff is zero. The set itself
+    ignores the budget. A binding budget can add equilibria on its boundary, where payoffs are
+    negative; `Game.is_equilibrium` recognises those.
+    """
+
+    blocks: BlockMatrix
+    offset: Floats
+    players: Labels
+    actions: Labels
+    tolerance: float
+
+    def __post_init__(self) -> None:
+        _ = self.geometry  # A game past the limits is refused now, not at first use.
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the offsets contradict each other, so that there is no solution."""
+        return self.geometry.origin is None
+
+    @property
+    def dim(self) -> int:
+        """The dimension: 0 for a single point, and −1 for the empty set."""
+        parts, barred, _ = self.geometry
+        return -1 if self.is_empty else parts.flow.n_sources - len(barred)
+
+    @property
+    def origin(self) -> Floats:
+        """The point of least norm, of shape (n, k).
+
+        Where the set is only approximate, it is the exact solution of least norm, if there is one.
+        """
+        if self.geometry.origin is None:
+            raise ValueError("the game has no zero-payoff equilibrium: (I − W) x = c is unsolvable")
+        return read_only(self.geometry.origin.reshape(self.offset.shape))
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal directions of the set, of shape (n k, dim): at most 10⁸ numbers."""
+        parts, barred, _ = self.geometry
+        require_room("the basis", self.origin.size, parts.flow.n_sources, most=LARGEST_BASIS)
+        _, sources, count, order = parts.flow
+        spanning = np.zeros((count, len(order)))
+        spanning[sources.columns, order[sources.targets]] = sources.values
+        core.propagate(parts.flow, spanning, DEFAULT_LIMITS)
+        basis = interruptible(np.linalg.qr, spanning.T)[0]
+        if len(barred):
+            basis = basis @ np.linalg.qr((barred @ basis).T, mode="complete")[0][:, len(barred) :]
+        return read_only(basis)
+
+    def project(self, x: Any) -> Floats:
+        """Return the nearest point of the set to x, of shape (n, k) or (T, n, k)."""
+        samples, single = joint_actions(x, self.players, self.actions)
+        nearest = np.subtract(finite_samples(samples), self.origin, order="C")
+        project_directions(self, nearest)
+        nearest += self.origin
+        return nearest[0] if single else nearest
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """The sparse form in which the set is held."""
+        parts = decompose(self.blocks, self.tolerance)
+        offset = self.offset.ravel()
+        point = (parts.inverse @ offset)[None]
+        core.propagate(parts.flow, point, DEFAULT_LIMITS)
+        origin = point[0]
+
+        # A singular component with inputs restricts the components upstream of it.
+        demands = parts.conditions @ parts.inputs
+        fed = np.flatnonzero(np.diff(demands.indptr))
+        require_room("the conditions between cycles", len(fed), len(offset), most=LARGEST_BASIS)
+        normals = demands[fed].toarray()
+        core.project(parts.flow, normals, _FULL_ACCURACY, DEFAULT_LIMITS)
+        u, s, vt = interruptible(np.linalg.svd, normals, full_matrices=False)
+        binds = s > max(self.tolerance, 1e-12 * np.abs(demands.data).max(initial=0))
+        barred = vt[binds]
+        if not offset.any():
+            return Geometry(parts, barred, origin)
+
+        if self.tolerance > EXACT and not (exact := replace(self, tolerance=1e-12)).is_empty:
+            return Geometry(parts, barred, exact.origin.ravel())
+        unmet = parts.conditions @ offset + demands @ origin
+        origin -= (unmet[fed] @ u[:, binds] / s[binds]) @ barred
+        unmet = parts.conditions @ offset + demands @ origin
+        scale = abs(parts.conditions).sign() @ (np.abs(offset) + abs(parts.inputs) @ np.abs(origin))
+        if self.tolerance > EXACT:
+            scale += np.abs(offset).max()
+        round_off = 1e-13 * np.abs(origin).max()
+        if (np.abs(unmet) > max(self.tolerance, EXACT) * scale + round_off).any():
+            return Geometry(parts, barred, None)
+        along = origin[None].copy()
+        _project(parts, barred, along, _FULL_ACCURACY)
+        return Geometry(parts, barred, origin - along[0])
+
+    def __repr__(self) -> str:
+        size = "empty" if self.is_empty else f"dim={self.dim}"
+        return f"EquilibriumSet({size}, among {self.offset.size:,} actions)"
+
+
+def project_directions(
+    equilibria: EquilibriumSet, vectors: Floats, accuracy: float = _FULL_ACCURACY
+) -> None:
+    """Project a C-ordered (T, n, k) array in place, on the set moved to pass through zero."""
+    parts, barred, _ = equilibria.geometry
+    _project(parts, barred, vectors.reshape(len(vectors), -1), accuracy)
+
+
+def _project(parts: Components, barred: Floats, rows: Floats, accuracy: float) -> None:
+    core.project(parts.flow, rows, accuracy, DEFAULT_LIMITS)
+    if len(barred):
+        rows -= rows @ barred.T @ barred

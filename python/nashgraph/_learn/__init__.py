@@ -1,0 +1,1 @@
+"""The learner: its methods, and what it reports."""

@@ -1,0 +1,1 @@
+"""The fitted steps that turn a raw panel into standardised series, and back."""

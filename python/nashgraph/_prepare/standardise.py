@@ -1,0 +1,43 @@
+"""Give each series mean 0 and variance 1."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._base.arguments import Floats
+from .series import Series, Step, ratio
+
+_ROUND_OFF = 1e-14  # A spread this small, beside a series' largest value, is no variation.
+
+
+@dataclass(frozen=True, eq=False)
+class Standardise(Step):
+    """(x − mean) / scale. A constant series has the scale 0, and becomes 0."""
+
+    mean: Floats
+    scale: Floats
+
+    @classmethod
+    def fit(cls, series: Series, magnitude: Floats) -> Standardise:
+        """`magnitude` is the largest absolute value that each series had before any step."""
+        mean, scale = np.zeros((2, len(series.values)))
+        for part, piece in series.pieces():
+            mean[part] = piece.mean(piece.values)
+            centred = piece.values - mean[part, None]
+            scale[part] = np.sqrt(piece.mean(np.square(centred, where=piece.seen, out=0 * centred)))
+        return cls(mean, np.where(scale > _ROUND_OFF * magnitude, scale, 0))
+
+    def apply(self, series: Series) -> None:
+        factor = ratio(np.ones(1), self.scale)
+        for part, piece in series.pieces():
+            piece.values -= self.mean[part, None]
+            piece.values *= factor[part, None]
+            piece.clear_gaps()
+
+    def undo(self, values: Floats, before: Series) -> Floats:
+        return values * self.scale[:, None] + self.mean[:, None]
+
+    def describe(self) -> str:
+        return "standardised"

@@ -1,0 +1,1 @@
+"""The paper's estimator, on one machine or many."""
