@@ -20,6 +20,9 @@ LAYERS = [
     "game",
     "inference",
     "selection",
+    "measurement",
+    "shocks",
+    "learning",
 ]
 
 

@@ -26,7 +26,8 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
                         to_vector(targets),
                         to_rows(factors),
                         to_rows(candidates),
-                        to_rows(start)};
+                        to_rows(start),
+                        {}};
   const Settings settings{tol, max_iter, named(kStrategies, strategy), shard, n_shards};
   const Resources resources = to_resources(limits);
   py::list results;
@@ -38,20 +39,34 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
   return results;
 }
 
-py::tuple select_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
-                      const Optional& factors, const Optional& candidates,
-                      const Array<double>& counts, const Array<double>& units, Index max_neighbours,
-                      const Limits& limits) {
+py::dict select_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
+                     const std::optional<Array<std::uint8_t>>& seen, const Optional& factors,
+                     const Optional& candidates, const Array<double>& counts,
+                     const Array<double>& units, Index max_neighbours, std::string_view model,
+                     Index n_outside, const Array<Player>& targets, const Limits& limits) {
+  using py::literals::operator""_a;
+  if (seen && seen->size() != x.size()) throw py::value_error("one mark per cell");
   const SelectionProblem problem{to_samples(x, sample_weight),
                                  to_rows(factors),
                                  to_rows(candidates),
                                  to_vector(counts),
                                  to_vector(units),
-                                 max_neighbours};
+                                 max_neighbours,
+                                 named(kModels, model),
+                                 n_outside,
+                                 to_vector(targets),
+                                 seen ? seen->data() : nullptr};
   const Resources resources = to_resources(limits);
-  Selection selection = without_gil([&] { return select(problem, resources); });
-  return py::make_tuple(to_arrays(selection.weights), selection.noise,
-                        to_array(selection.row_error), name_of(kStatuses, selection.status));
+  Selection found = without_gil([&] { return select(problem, resources); });
+  py::list directions;
+  for (const Direction direction : found.directions)
+    directions.append(name_of(kDirections, direction));
+  return py::dict("weights"_a = to_arrays(found.weights), "model"_a = name_of(kModels, found.model),
+                  "status"_a = name_of(kStatuses, found.status),
+                  "noise_variances"_a = to_array(found.noise_variances), "noise"_a = found.noise,
+                  "evidence"_a = to_array(found.evidence),
+                  "covariances"_a = to_array(found.covariances), "directions"_a = directions,
+                  "capped"_a = to_array(found.capped));
 }
 
 Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,
@@ -104,8 +119,9 @@ PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
   module.def("solve", solve_rows, "x"_a, "sample_weight"_a, "alphas"_a, "relative"_a, "targets"_a,
              "factors"_a, "candidates"_a, "start"_a, "tol"_a, "max_iter"_a, "strategy"_a, "shard"_a,
              "n_shards"_a, "limits"_a);
-  module.def("select", select_rows, "x"_a, "sample_weight"_a, "factors"_a, "candidates"_a,
-             "counts"_a, "units"_a, "max_neighbours"_a, "limits"_a);
+  module.def("select", select_rows, "x"_a, "sample_weight"_a, "seen"_a, "factors"_a, "candidates"_a,
+             "counts"_a, "units"_a, "max_neighbours"_a, "model"_a, "n_outside"_a, "targets"_a,
+             "limits"_a);
   module.def("evaluate", evaluate_game);
   module.def("propagate", propagate_rows, "flow"_a, "rows"_a.noconvert(), "limits"_a);
   module.def("project", project_rows, "flow"_a, "rows"_a.noconvert(), "accuracy"_a, "limits"_a);

@@ -25,11 +25,23 @@ constexpr Name<Quantity> kQuantities[] = {{Quantity::kBestResponse, "best respon
                                           {Quantity::kPayoff, "payoff"},
                                           {Quantity::kRegret, "regret"}};
 
+constexpr Name<NoiseModel> kModels[] = {{NoiseModel::kAutomatic, "auto"},
+                                        {NoiseModel::kMeasurement, "measurement"},
+                                        {NoiseModel::kShocks, "shocks"},
+                                        {NoiseModel::kIfMeasured, "if measured"},
+                                        {NoiseModel::kNone, "none"}};
+
+constexpr Name<Direction> kDirections[] = {{Direction::kOneWay, "one-way"},
+                                           {Direction::kMutual, "mutual"},
+                                           {Direction::kUndetermined, "undetermined"}};
+
 constexpr Name<Selection::Status> kStatuses[] = {
-    {Selection::Status::kNoiseFloor, "noise floor"},
-    {Selection::Status::kNotSought, "not sought"},
-    {Selection::Status::kNoTightRelations, "no tight relations"},
-    {Selection::Status::kLevelsDisagree, "levels disagree"}};
+    {Selection::Status::kTightRelations, "tight relations"},
+    {Selection::Status::kOneLevel, "one level"},
+    {Selection::Status::kImposed, "imposed"},
+    {Selection::Status::kLooseRelations, "loose relations"},
+    {Selection::Status::kResidualsSpread, "residuals spread"},
+    {Selection::Status::kExactSources, "exact sources"}};
 
 template <class Enum, std::size_t Size>
 Enum named(const Name<Enum> (&names)[Size], std::string_view wanted) {

@@ -52,9 +52,9 @@ void optimality_check(benchmark::State& state) {
   const Index k = state.range(2);
   const Planted x(1000, state.range(1), k);
   const SampleReader reader(x.samples);
-  const SparseRows none;
+  const Problem unrestricted;
   std::vector<Relation> relations(kPlayers);
-  std::vector<Shortlist> shortlists(kPlayers, Shortlist({none, none}));
+  std::vector<Shortlist> shortlists(kPlayers, Shortlist(EdgeRules(unrestricted)));
   std::vector<Screen::Request> requests;
   for (Player i = 0; i < kPlayers; ++i) {
     relations[i] = {{i, i ^ 1, i ^ 2, i ^ 3}, std::vector<double>(4 * k * k), 1};

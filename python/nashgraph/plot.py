@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._base.arguments import whole_number
+from ._base.arguments import Floats, whole_number
 from ._base.extras import require
 from ._base.labels import positions
 from ._game import edge_tables
-from ._game.game import game_of
+from ._game.game import Game, game_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,14 +33,17 @@ _MOST_PIXELS = 250
 def network(game: Any, ax: Axes | None = None, *, max_edges: int = 2000) -> Axes:
     """Draw the strongest edges as arrows from source to target, blue for a positive effect.
 
-    In a large game, players without a drawn edge are left out, and only hubs are named.
+    A learner's edges are ranked by evidence. In a large game, players without a drawn edge are left out,
+    and only hubs are named.
     """
-    game = game_of("game", game)
+    game, weight, _ = _weighed(game)
     networkx, ax = require("networkx"), _axes(ax, 7.5, 7.5)
     most = whole_number("max_edges", max_edges, 1)
     edges = {
         name: values[:most]
-        for name, values in edge_tables.columns(game.blocks, game.players, {}).items()
+        for name, values in edge_tables.columns(
+            game.blocks, game.players, {"weight": weight}, weight
+        ).items()
     }
     ends = np.column_stack(
         [positions("", edges[end], game.players) for end in ("source", "target")]
@@ -58,7 +61,7 @@ def network(game: Any, ax: Axes | None = None, *, max_edges: int = 2000) -> Axes
         along = steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-9)
         size = 1 / np.sqrt(len(shown) + 20)
         starts = starts + size * (0.12 * along + 0.03 * along[:, ::-1] * [1, -1])
-        opacity = 0.3 + 0.6 * edges["strength"] / edges["strength"].max()
+        opacity = 0.3 + 0.6 * edges["weight"] / edges["weight"].max()
         ax.quiver(
             *starts.T,
             *(steps - 0.24 * size * along).T,
@@ -88,12 +91,15 @@ def network(game: Any, ax: Axes | None = None, *, max_edges: int = 2000) -> Axes
 
 
 def adjacency(game: Any, ax: Axes | None = None) -> Axes:
-    """Draw ‖W_ij‖_F with targets down and sources across; a pixel shows its strongest edge."""
-    game = game_of("game", game)
+    """Draw ‖W_ij‖_F, or a learner's evidence, with targets down and sources across.
+
+    A pixel that covers several edges shows the greatest.
+    """
+    game, weight, meaning = _weighed(game)
     ax, n = _axes(ax, 7.5, 6.5), game.n_players
     per_pixel = -(-n // _MOST_PIXELS)
     image = np.zeros((-(-n // per_pixel),) * 2)
-    norms = game.block_norms.tocoo()
+    norms = game.blocks.laid_out(weight).tocoo()
     np.maximum.at(image, (norms.row // per_pixel, norms.col // per_pixel), norms.data)
     edge = len(image) * per_pixel - 0.5
     drawn = ax.imshow(
@@ -104,7 +110,7 @@ def adjacency(game: Any, ax: Axes | None = None) -> Axes:
         extent=(-0.5, edge, edge, -0.5),
         interpolation="nearest",
     )
-    ax.figure.colorbar(drawn, ax=ax, label="strength", shrink=0.8)
+    ax.figure.colorbar(drawn, ax=ax, label=meaning, shrink=0.8)
     ticks = range(0, n, 1 if n <= _MOST_LABELS else n // 10)
     names = [str(game.players[tick]) for tick in ticks]
     style: dict[str, Any] = {"fontsize": 9 if len(ticks) < 30 else 6, "parse_math": False}
@@ -148,7 +154,9 @@ def stability(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30
     game = game_of("model", model)
     if model.stability_ is None:
         raise ValueError("the model has no stability; fit GameLearner(n_resamples=50)")
-    edges = edge_tables.columns(game.blocks, game.players, {"stability": model.stability_.data})
+    edges = edge_tables.columns(
+        game.blocks, game.players, {"stability": model.stability_.data}, model.evidence_.data
+    )
     order = np.argsort(-edges["stability"], kind="stable")
     shares, label = edges["stability"][order], "share of subsamples"
     if len(order) > whole_number("max_edges", max_edges, 1):
@@ -167,6 +175,15 @@ def stability(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30
         f"{np.sum(shares >= 0.8):,} of {len(order):,} edges are in 80% of subsamples or more"
     )
     return ax
+
+
+def _weighed(holder: Any) -> tuple[Game, Floats, str]:
+    """Return a game, a number for each edge, and its name: a learner's evidence, or the strength."""
+    game = game_of("game", holder)
+    if not hasattr(holder, "evidence_"):
+        return game, game.blocks.norms, "strength"
+    evidence = holder.evidence_.data
+    return game, np.minimum(evidence, evidence[np.isfinite(evidence)].max(initial=1)), "evidence"
 
 
 def _axes(ax: Axes | None, width: float, height: float) -> Axes:

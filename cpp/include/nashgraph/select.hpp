@@ -10,39 +10,71 @@
 
 namespace nashgraph {
 
+/// Where the noise is taken to come from; see docs/method.md.
+enum class NoiseModel : std::uint8_t {
+  kAutomatic,    ///< Measurement if the data bear it out, and otherwise shocks.
+  kMeasurement,  ///< x = W x holds exactly, and each series is seen with noise of its own.
+  kShocks,       ///< x = W x + u, with shocks u that are independent across players.
+  kIfMeasured,   ///< Measurement if the data bear it out, and otherwise as kNone.
+  kNone,         ///< No model: each player's best predictors.
+};
+
 /// Centred, standardised samples whose neighbourhoods are to be chosen without an alpha.
 struct SelectionProblem {
   Samples samples;
-  SparseRows factors;     ///< As in Problem.
+  SparseRows factors;     ///< As in Problem, with known and forbidden edges only.
   SparseRows candidates;  ///< As in Problem.
 
   /// Per column: how many independent observations it is worth.
   std::vector<double> counts;
 
   /// Per column: the factor that restores the units in which noise could be common to all.
-  /// Leave it empty to choose by extended BIC alone.
+  /// If it is empty, those are the samples' own units.
   std::vector<double> units;
 
-  Index max_neighbours = 64;
+  Index max_neighbours = 0;  ///< The most candidates for one player. 0 means as many as it needs.
+  NoiseModel model = NoiseModel::kAutomatic;
+
+  /// This many players, at the end, are only ever sources, as earlier actions and controls are.
+  Index n_outside = 0;
+
+  /// With NoiseModel::kNone, the players to choose for, in rising order. Empty means everyone.
+  std::vector<Player> targets;
+
+  /// Row-major (columns, samples): 0 marks a gap, where the sample must be 0. Null without gaps.
+  const std::uint8_t* seen = nullptr;
+
+  [[nodiscard]] Index n_inside() const { return samples.n_players - n_outside; }
 };
 
+enum class Direction : std::uint8_t { kOneWay, kMutual, kUndetermined };
+
 struct Selection {
-  /// Whether a noise floor was found, or why not. Without one, the best predictors are chosen.
+  /// Why measurement noise was claimed, or why not.
   enum class Status : std::uint8_t {
-    kNoiseFloor,
-    kNotSought,         ///< The problem has no units.
-    kNoTightRelations,  ///< The best predictors leave most of each player unexplained.
-    kLevelsDisagree,    ///< No one variance fits most of the players.
+    kTightRelations,   ///< Claimed: relations are tight, and their residuals behave as noise.
+    kOneLevel,         ///< Claimed: relations are loose, but shared noise of one level fits them.
+    kImposed,          ///< The problem named the model.
+    kLooseRelations,   ///< The best predictors leave too much of each player unexplained.
+    kResidualsSpread,  ///< Residuals reach other players, as shocks do and noise does not.
+    kExactSources,     ///< The players that several relations share carry no noise.
   };
 
-  SparseRows weights;           ///< Refitted without shrinkage, in the units of the samples.
-  std::optional<double> noise;  ///< The common noise floor, if there is one, in restored units.
+  SparseRows weights;  ///< Refitted without shrinkage, in the units of the samples.
+  NoiseModel model = NoiseModel::kNone;
+  Status status = Status::kImposed;
 
-  /// Per player, with a noise floor: the standard error of its row of W in restored units, or NaN
-  /// if no neighbourhood brings it down to the floor.
-  std::vector<double> row_error;
+  /// Per column: the variance of its measurement noise, its shock or its residual.
+  std::vector<double> noise_variances;
+  std::optional<double> noise;  ///< The size of measurement noise, if one fits all, in `units`.
 
-  Status status = Status::kNotSought;
+  /// Per edge: a robust Wald statistic, which is chi-squared for a block of zeros; the k x k
+  /// covariance of the estimates on the block's diagonal; and what is known of its direction.
+  std::vector<double> evidence;
+  std::vector<double> covariances;
+  std::vector<Direction> directions;
+
+  std::vector<Player> capped;  ///< Those who needed more candidates than `max_neighbours`.
 };
 
 /// Takes candidates from each player's lasso path and chooses among them; see docs/method.md.

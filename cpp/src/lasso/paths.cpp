@@ -34,6 +34,7 @@ void validate(const Problem& problem, const Settings& settings) {
                               std::adjacent_find(targets.begin(), targets.end(),
                                                  std::greater_equal<>()) == targets.end()),
           "targets must be distinct players in rising order");
+  require(problem.barred.empty() || length(problem.barred) == n, "barred must mark each player");
   if (problem.factors.given()) problem.factors.validate("factors", n, n, 1);
   if (problem.candidates.given()) problem.candidates.validate("candidates", n, n, 0);
   if (problem.start.given()) problem.start.validate("start", n, n, k * k);

@@ -1,6 +1,18 @@
 #include "linalg/eigensystem.hpp"
 
+#include <Eigen/Cholesky>
+
 namespace nashgraph {
+
+Matrix inverse_of(const Eigen::Ref<const Matrix>& matrix) {
+  return Eigen::LLT<Matrix>(matrix).solve(Matrix::Identity(matrix.rows(), matrix.rows()));
+}
+
+double log_determinant(const Eigen::Ref<const Matrix>& matrix) {
+  const Eigen::LLT<Matrix> factor(matrix);
+  const double value = 2 * factor.matrixLLT().diagonal().array().log().sum();
+  return factor.info() == Eigen::Success && !std::isnan(value) ? value : HUGE_VAL;
+}
 
 void Eigensystem::compute(const Eigen::Ref<const Matrix>& matrix, bool with_vectors) {
   solver_.compute(matrix, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);

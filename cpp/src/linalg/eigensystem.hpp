@@ -13,6 +13,11 @@ inline MatrixView view(Strided<double> rows, Index height, Index width) {
   return {rows.data, height, width, Eigen::OuterStride<>(rows.stride)};
 }
 
+/// The inverse of a positive definite matrix, and the log of its determinant, which is infinity if
+/// it is not positive definite.
+Matrix inverse_of(const Eigen::Ref<const Matrix>& matrix);
+double log_determinant(const Eigen::Ref<const Matrix>& matrix);
+
 /// The eigenvalues, in rising order, and eigenvectors of symmetric matrices.
 class Eigensystem {
  public:

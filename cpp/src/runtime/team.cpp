@@ -55,6 +55,13 @@ void Team::run(const Resources& resources, double work, const std::function<void
   team.beat();
 }
 
+int Team::place() const {
+#ifdef _OPENMP
+  if (size_ > 1) return omp_get_thread_num();
+#endif
+  return 0;
+}
+
 void Team::beat() const {
   if (resources_.heartbeat) resources_.heartbeat(finished_);
 }

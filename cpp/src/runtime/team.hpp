@@ -3,6 +3,8 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "nashgraph/resources.hpp"
 #include "runtime/memory.hpp"
@@ -44,6 +46,9 @@ class Team {
   [[nodiscard]] MemoryBudget& memory() { return memory_; }
   [[nodiscard]] int size() const { return size_; }
 
+  /// The calling thread's place in its team, from 0.
+  [[nodiscard]] int place() const;
+
  private:
   Team(const Resources& resources, int size);
   void on_threads(Index most, const std::function<void()>& body);
@@ -55,6 +60,25 @@ class Team {
   std::atomic<bool> cancelled_{false};
   std::atomic<Index> finished_{0};
   std::chrono::steady_clock::time_point next_beat_;
+};
+
+/// One object for each of a team's threads, made when it is first needed, that outlives a loop.
+template <class T>
+class PerThread {
+ public:
+  PerThread(const Team& team, std::function<std::unique_ptr<T>()> make)
+      : team_(team), make_(std::move(make)), items_(team.size()) {}
+
+  T& own() {
+    std::unique_ptr<T>& item = items_[team_.place()];
+    if (!item) item = make_();
+    return *item;
+  }
+
+ private:
+  const Team& team_;
+  std::function<std::unique_ptr<T>()> make_;
+  std::vector<std::unique_ptr<T>> items_;
 };
 
 }  // namespace nashgraph

@@ -3,18 +3,18 @@
 #include <cmath>
 #include <vector>
 
-#include "nashgraph/sparse_rows.hpp"
+#include "nashgraph/solve.hpp"
 
 namespace nashgraph {
 
 /// Which edges may appear, and at what multiple of the penalty.
 ///
 /// No player answers to itself. A factor of 0 makes an edge known, and infinity forbids it. Where
-/// candidates are given, every other edge that is not known is forbidden too.
+/// candidates are given, every other edge that is not known is forbidden too, as is every such
+/// edge from a barred player.
 class EdgeRules {
  public:
-  EdgeRules(const SparseRows& factors, const SparseRows& candidates)
-      : factors_(&factors), candidates_(&candidates) {}
+  explicit EdgeRules(const Problem& problem) : problem_(&problem) {}
 
   /// The edge's penalty factor: 0 if it is known, and infinity if it may not appear.
   [[nodiscard]] double factor(Player target, Player source) const;
@@ -30,11 +30,10 @@ class EdgeRules {
   void list_known(Player target, std::vector<Player>& sources) const;
 
   /// Whether only listed candidates may appear, so that nobody else needs checking.
-  [[nodiscard]] bool restricted() const { return candidates_->given(); }
+  [[nodiscard]] bool restricted() const { return problem_->candidates.given(); }
 
  private:
-  const SparseRows* factors_;
-  const SparseRows* candidates_;
+  const Problem* problem_;
 };
 
 }  // namespace nashgraph

@@ -11,6 +11,7 @@ namespace nashgraph {
 struct Pool {
   std::vector<Player> players;  ///< Itself, its known neighbours, then candidates, best first.
   Index n_fixed = 1;            ///< Itself and its known neighbours.
+  bool capped = false;          ///< Whether the limit on candidates kept out some that it needed.
 
   /// The player's block, appending it if it is new.
   Index block_of(Player player) {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Index kPathPoints = 14;  // Down to a ten-thousandth of alpha_max.
 constexpr double kPathStep = 0.5;
+constexpr Index kFirstCandidates = 64;
 constexpr Index kSpareCandidates = 12;
 constexpr Index kChanceCandidates = 6;
 constexpr double kShortStep = 0.9;
@@ -43,42 +44,56 @@ void extend(Pool& pool, const Relation& relation, Index k, Index most) {
 }  // namespace
 
 Problem candidate_path(const SelectionProblem& problem) {
-  Problem path{problem.samples, {}, true, {}, problem.factors, problem.candidates, {}};
+  Problem path{problem.samples,    {}, true, problem.targets, problem.factors,
+               problem.candidates, {}, {}};
+  for (Player player = 0; problem.targets.empty() && player < problem.n_inside(); ++player) {
+    path.targets.push_back(player);
+  }
   for (Index point = 1; point <= kPathPoints; ++point) {
     path.alphas.insert(path.alphas.end(), problem.samples.n_players, std::pow(kPathStep, point));
   }
   return path;
 }
 
-void gather_pools(const SelectionProblem& problem, const Problem& path, Paths& paths, Team& team,
+void gather_pools(const Observations& data, const Problem& path, Paths& paths,
                   std::vector<Pool>& pools) {
-  const double chance = chance_alpha(problem);
+  const double chance = chance_alpha(data.problem);
+  const Index limit =
+      data.problem.max_neighbours > 0 ? data.problem.max_neighbours : data.n_players();
   paths.follow(path, [&] {
-    auto search = std::make_shared<Predictors>(problem, paths.cache().covariance(), team);
-    return [&, search](Index point, PlayerSolver& solver) -> std::optional<Paths::Next> {
+    return [&, predictors = std::make_shared<Predictors>(data)](
+               Index point, PlayerSolver& solver) -> std::optional<Paths::Next> {
       Pool& pool = pools[solver.target()];
       const Relation& relation = solver.relation();
       if (point == 0) {
-        pool.n_fixed = 1 + solver.n_known();
-        pool.players.assign(relation.players.begin(), relation.players.begin() + pool.n_fixed);
+        const Index n_fixed = 1 + solver.n_known();
+        pool = {{relation.players.begin(), relation.players.begin() + n_fixed}, n_fixed, false};
       }
-      extend(pool, relation, problem.samples.n_actions, problem.max_neighbours);
-      const Index candidates = length(pool.players) - pool.n_fixed;
-      if (candidates >= problem.max_neighbours || pool.players.size() == pools.size())
-        return std::nullopt;
+      const auto candidates = [&] { return length(pool.players) - pool.n_fixed; };
+      const auto n_chosen = [&] { return length(predictors->choose(pool)) - pool.n_fixed; };
+
+      // The pool grows in steps, so that it never takes in far more than it can use. Having chosen
+      // nobody is no reason to stop short of the first step: a large coalition predicts nothing
+      // until nearly all of it is in the pool.
+      for (Index room = std::max(kFirstCandidates, candidates());; room *= 2) {
+        extend(pool, relation, data.k(), std::min(room, limit));
+        if (candidates() < std::min(room, limit)) break;
+        const Index chosen = n_chosen();
+        pool.capped = candidates() == limit && chosen == limit && limit + 1 < data.n_players();
+        if (candidates() == limit || candidates() >= kSpareCandidates + 2 * chosen)
+          return std::nullopt;
+      }
+      if (length(pool.players) == data.n_players()) return std::nullopt;
 
       // Below this alpha mostly unrelated players enter, so the path takes only short steps there.
       const double level = chance * relation.norm;
       const double short_step = solver.alpha() * kShortStep;
       const Paths::Next next{PlayerSolver::Purpose::kExplore, std::min(level, short_step)};
-      if (solver.alpha() == 0 || (short_step <= level && candidates >= kChanceCandidates))
+      if (solver.alpha() == 0 || (short_step <= level && candidates() >= kChanceCandidates))
         return std::nullopt;
-      if (candidates < kSpareCandidates) return next;
-
-      // Having chosen nobody is no reason to stop: a large coalition predicts nothing until nearly
-      // all of it is in the pool.
-      const Index chosen = search->choose(pool).n_blocks;
-      if (chosen == 0 || candidates < kSpareCandidates + 2 * chosen) return next;
+      if (candidates() < kSpareCandidates) return next;
+      const Index chosen = n_chosen();
+      if (chosen == 0 || candidates() < kSpareCandidates + 2 * chosen) return next;
       return std::nullopt;
     };
   });

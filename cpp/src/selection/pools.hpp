@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "inference/observations.hpp"
 #include "lasso/paths.hpp"
-#include "nashgraph/select.hpp"
 #include "selection/pool.hpp"
 
 namespace nashgraph {
@@ -13,7 +13,7 @@ Problem candidate_path(const SelectionProblem& problem);
 
 /// Replaces the pools of the path's targets. Each is followed until it has brought in many more
 /// candidates than prediction can use, or only chance correlations are left to enter.
-void gather_pools(const SelectionProblem& problem, const Problem& path, Paths& paths, Team& team,
+void gather_pools(const Observations& data, const Problem& path, Paths& paths,
                   std::vector<Pool>& pools);
 
 }  // namespace nashgraph

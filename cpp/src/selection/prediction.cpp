@@ -2,41 +2,71 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace nashgraph {
 namespace {
 
 constexpr double kLeastResidual = 1e-10;  // Of a variance; below it a fit is exact.
 
+// The prices are derived for large n and T. Below these sizes they would admit chance edges.
+constexpr double kLeastPlayers = 40;
+constexpr double kLeastSamples = 20;
+
 }  // namespace
 
-Predictors::Predictors(const SelectionProblem& problem, const Covariance& covariance, Team& team)
-    : problem_(problem), regression_(problem, covariance, team), prices_(problem) {}
+Predictors::Predictors(const Observations& data)
+    : data_(data),
+      moments_(data),
+      regression_(data.k(), data.team),
+      per_neighbour_(2 * std::log(static_cast<double>(data.n_players()) + kLeastPlayers)) {
+  const std::vector<double>& counts = data.problem.counts;
+  const double mean =
+      std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
+  gap_share_ = 1 - mean / *std::max_element(counts.begin(), counts.end());
+}
 
-const Regression::Fit& Predictors::choose(const Pool& pool) {
-  regression_.load(pool.players);
-  prices_.load(regression_);
+std::vector<Player> Predictors::choose(const Pool& pool) {
+  player_ = pool.players.front();
+  // A neighbour with gaps explains only the rows in which it is observed, so true neighbours gain
+  // less than the price assumes. The gain of an unrelated block of k^2 weights varies less, beside
+  // its mean, as k grows, so larger blocks can be charged less without admitting any.
+  const auto rank = static_cast<double>(std::max<Index>(data_.rank(player_), 1));
+  const double discount = std::pow(rank, -std::min(0.25, gap_share_ / 2));
+  per_weight_ = std::log(std::max(data_.count(player_), kLeastSamples)) * discount;
+
+  regression_.load(moments_.filled(pool.players));
   SubsetSearch search(regression_, pool.n_fixed, *this);
   search.take_best_prefix();
   search.add_and_drop();
-  return regression_.fit();
+  std::vector<Player> chosen(pool.players.begin(), pool.players.begin() + pool.n_fixed);
+  for (const Index block : search.members()) chosen.push_back(pool.players[block]);
+  return chosen;
 }
 
-// The determinant is taken action by action, each given those before it, since their counts differ.
 double Predictors::score(const Regression::Fit& fit) {
-  const Index k = regression_.k();
+  const Index k = data_.k();
+  const auto rank = static_cast<double>(data_.rank(player_));
+  const auto width = static_cast<double>(fit.width);
+  const double left = data_.count(player_) - width - rank;
+  if (width > 0 && left < 1) return HUGE_VAL;
+  const double price =
+      per_weight_ * width * rank + per_neighbour_ * static_cast<double>(fit.n_blocks);
+  double total = price * data_.count(player_) / std::max(left, 1.0);
+
+  // The determinant is taken action by action, each given those before it, since their counts
+  // differ.
   work_ = fit.residual;
-  double total = 0;
   for (Index a = 0; a < k; ++a) {
     if (regression_.variance(a) == 0) continue;
     const double pivot = std::max(work_(a, a), 0.0) + kLeastResidual * regression_.variance(a);
-    total += problem_.counts[regression_.player() * k + a] * std::log(pivot);
+    total += data_.problem.counts[player_ * k + a] * std::log(pivot);
     for (Index b = a + 1; b < k; ++b) {
       const double slope = work_(b, a) / pivot;
       for (Index c = a + 1; c < k; ++c) work_(b, c) -= slope * work_(a, c);
     }
   }
-  return total + prices_.of(fit);
+  return total;
 }
 
 }  // namespace nashgraph

@@ -1,29 +1,32 @@
 #pragma once
 
+#include "inference/moments.hpp"
 #include "selection/pool.hpp"
-#include "selection/prices.hpp"
 #include "selection/subset_search.hpp"
 
 namespace nashgraph {
 
-/// Chooses the best predictors from one pool at a time, by extended BIC:
+/// Chooses the best predictors from one pool at a time, by extended BIC (Chen and Chen, 2008):
 ///
-///   T log det(the residual's covariance) + the prices of S.
+///   T log det(the residual's covariance) + log T for each weight + 2 log n for each neighbour.
+///
+/// The prices rise as S uses up the samples, to infinity when none are left.
 class Predictors final : public Criterion {
  public:
-  Predictors(const SelectionProblem& problem, const Covariance& covariance, Team& team);
+  explicit Predictors(const Observations& data);
 
-  const Regression::Fit& choose(const Pool& pool);
+  /// The player, its known neighbours, and its other predictors.
+  std::vector<Player> choose(const Pool& pool);
   double score(const Regression::Fit& fit) override;
 
-  /// These describe the last choice.
-  [[nodiscard]] Regression& regression() { return regression_; }
-  [[nodiscard]] const Prices& prices() const { return prices_; }
-
  private:
-  const SelectionProblem& problem_;
+  const Observations& data_;
+  Moments moments_;
   Regression regression_;
-  Prices prices_;
+  Player player_ = 0;
+  double per_neighbour_;
+  double per_weight_ = 0;
+  double gap_share_ = 0;
   Matrix work_;
 };
 

@@ -15,14 +15,10 @@ double SubsetSearch::score_with_toggled(Index block) {
   return fit == nullptr ? HUGE_VAL : criterion_.score(*fit);
 }
 
-bool SubsetSearch::restart(const Blocks& blocks) {
+void SubsetSearch::restart(const Blocks& blocks) {
   regression_.clear();
-  for (Index block = 1; block < n_fixed_; ++block) {
-    if (regression_.preview(block) == nullptr) return false;
-    regression_.toggle(block);
-  }
-  for (const Index block : blocks) regression_.toggle(block);
-  return true;
+  for (Index block = 1; block < n_fixed_; ++block) regression_.toggle(block);
+  for (const Index block : blocks) try_adding(block);
 }
 
 SubsetSearch::Blocks SubsetSearch::members() const {
@@ -43,7 +39,8 @@ void SubsetSearch::take_best_prefix() {
   restart();
   double least = score();
   Blocks best;
-  for (Index block = n_fixed_; block < regression_.n_blocks() && try_adding(block); ++block) {
+  for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
+    if (!try_adding(block)) continue;
     const double next = score();
     if (next < least) {
       least = next;
@@ -70,27 +67,6 @@ void SubsetSearch::add_and_drop() {
     }
     if (best == kNone) return;
     regression_.toggle(best);
-  }
-}
-
-void SubsetSearch::swap(double least_gain) {
-  double current = score();
-  for (bool moved = std::isfinite(current); moved;) {
-    moved = false;
-    for (const Index member : members()) {
-      regression_.toggle(member);
-      Index best = member;
-      for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
-        if (block == member || regression_.contains(block)) continue;
-        const double next = score_with_toggled(block);
-        if (next < current - least_gain) {
-          current = next;
-          best = block;
-        }
-      }
-      regression_.toggle(best);
-      moved = moved || best != member;
-    }
   }
 }
 

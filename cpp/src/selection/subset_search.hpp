@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "inference/regression.hpp"
+#include "selection/regression.hpp"
 
 namespace nashgraph {
 
@@ -26,20 +26,15 @@ class SubsetSearch {
   SubsetSearch(Regression& regression, Index n_fixed, Criterion& criterion)
       : regression_(regression), n_fixed_(n_fixed), criterion_(criterion) {}
 
-  /// Makes S the known neighbours and these blocks. False if a known neighbour may not join.
-  bool restart(const Blocks& blocks = {});
+  /// Makes S the known neighbours, and those of these blocks that the criterion lets join.
+  void restart(const Blocks& blocks = {});
 
-  /// Adds the block, unless it is in S or the criterion rules the result out.
-  bool try_adding(Index block);
-
-  /// Makes S the best prefix of the pool, which finds neighbours that are useful only together.
+  /// Makes S the best prefix of the blocks that may join, which finds neighbours that are useful
+  /// only together.
   void take_best_prefix();
 
   /// Drops the least useful block while that lowers the score, else adds the most useful one.
   void add_and_drop();
-
-  /// Swaps members for others while that lowers the score by `least_gain`.
-  void swap(double least_gain);
 
   [[nodiscard]] double score() { return criterion_.score(regression_.fit()); }
 
@@ -47,6 +42,7 @@ class SubsetSearch {
   [[nodiscard]] Blocks members() const;
 
  private:
+  bool try_adding(Index block);
   double score_with_toggled(Index block);
 
   Regression& regression_;

@@ -1,7 +1,7 @@
 """The functions of each extension module: _core_baseline, _core_avx2 and _core_avx512."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,16 +27,32 @@ def solve(
     n_shards: int,
     limits: _Limits,
 ) -> list[tuple[_Rows, _Floats, _Floats, NDArray[np.uint8], NDArray[np.intp], str]]: ...
+
+class _Selection(TypedDict):
+    weights: _Rows
+    model: str
+    status: str
+    noise_variances: _Floats
+    noise: float | None
+    evidence: _Floats
+    covariances: _Floats
+    directions: list[str]
+    capped: NDArray[np.int32]
+
 def select(
     x: NDArray[Any],
     sample_weight: _Floats | None,
+    seen: NDArray[np.uint8] | None,
     factors: _Rows | None,
     candidates: _Rows | None,
     counts: _Floats,
     units: _Floats,
     max_neighbours: int,
+    model: str,
+    n_outside: int,
+    targets: NDArray[Any],
     limits: _Limits,
-) -> tuple[_Rows, float | None, _Floats, str]: ...
+) -> _Selection: ...
 def evaluate(
     weights: _Rows,
     offset: _Floats,

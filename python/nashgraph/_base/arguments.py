@@ -39,7 +39,7 @@ def real_number(name: str, value: Any, *, positive: bool = False) -> float:
 
 
 def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
-    if not (isinstance(value, str | bool | None) and value in choices):
+    if not (isinstance(value, str | bool | np.bool_ | None) and value in choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
 
 

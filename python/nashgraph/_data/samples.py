@@ -55,7 +55,7 @@ def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any
     n, k = len(players), len(actions)
     if isinstance(x, Panel) or hasattr(x, "columns"):
         panel = as_panel(x)
-        array = _aligned(panel, players, actions)
+        array = aligned(panel, players, actions)
         if len(array) < len(x):  # Results line up with the table, so its empty rows come back.
             present, array = array, np.full((len(x), *array.shape[1:]), np.nan)
             array[np.array(panel.observations)] = present
@@ -71,7 +71,7 @@ def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any
     return readable(array.reshape(-1, n, k)), single
 
 
-def _aligned(panel: Panel, players: Labels, actions: Labels) -> NDArray[Any]:
+def aligned(panel: Panel, players: Labels, actions: Labels) -> NDArray[Any]:
     """Return the values in the order of these labels; unlabelled axes go by position."""
     values = panel.values
     for axis, kind, own, wanted in (

@@ -20,7 +20,7 @@ _TIME_NAMES = {"date", "time", "timestamp", "year", "month", "quarter", "week", 
 
 
 def read_table(frame: Any, observation: Any, player: Any, actions: Any) -> tuple[Any, ...]:
-    frame = _as_pandas(frame)
+    frame = as_pandas(frame)
     if isinstance(observation, list) or isinstance(player, list):
         raise TypeError("observation= and player= each name one column; combine several first")
     if frame.columns.has_duplicates:
@@ -62,7 +62,7 @@ def read_table(frame: Any, observation: Any, player: Any, actions: Any) -> tuple
     return panel, observations, players, labels, periods
 
 
-def _as_pandas(frame: Any) -> Any:
+def as_pandas(frame: Any) -> Any:
     if isinstance(frame, pd.DataFrame):
         return frame
     if hasattr(frame, "get_columns"):  # polars, without the pyarrow that to_pandas() needs.

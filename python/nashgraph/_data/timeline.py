@@ -70,12 +70,14 @@ def _periods(moments: Any) -> Ints | None:
     """Count typical steps, so that a step half as long again leaves a gap."""
     if len(moments) < 3:
         return None
+    if moments.dtype.kind == "f" and (moments == np.round(moments)).all() and moments[-1] < 1e9:
+        moments = moments.astype(np.int64)  # One blank row turns whole numbers into floats.
+    if moments.dtype.kind == "i" and moments[0] > 10_000:
+        moments = _calendar_numbers(moments)
     if moments.dtype.kind == "M":
         days = moments.astype("datetime64[D]")
-        if (days == moments).all() and np.is_busday(days).all():  # Weekends are not gaps.
+        if (days[1:] > days[:-1]).all() and np.is_busday(days).all():  # Weekends are not gaps.
             moments = np.busday_count(days[0], days)
-    elif moments.dtype.kind == "i" and moments[0] > 100_000:
-        moments = _calendar_numbers(moments)
     steps = np.diff(moments).astype(float)
     typical = np.sort(steps)[(len(steps) - 1) // 2]
     jumps = np.clip(np.round(steps / typical), 1, 1e9).astype(np.int64)
@@ -83,7 +85,12 @@ def _periods(moments: Any) -> Ints | None:
 
 
 def _calendar_numbers(numbers: Ints) -> Any:
-    """Read 202012, 202101 as consecutive months."""
-    years, months = np.divmod(numbers, 100)
-    monthly = years.max() < 3000 and months.min() >= 1 and months.max() <= 12
-    return 12 * years + months if monthly else numbers
+    """Read 20201231 as a day, 202012 as a month and 20204 as a quarter, if all of them can be."""
+    if numbers[0] > 10**7 and numbers[-1] < 3 * 10**7:
+        days = pd.to_datetime(numbers.astype(str), format="%Y%m%d", errors="coerce")
+        return numbers if days.hasnans else days.to_numpy()
+    for base, per_year in ((100, 12), (10, 4)):
+        years, parts = np.divmod(numbers, base)
+        if years[0] > 1000 and years[-1] < 3000 and parts.min() >= 1 and parts.max() <= per_year:
+            return per_year * years + parts
+    return numbers

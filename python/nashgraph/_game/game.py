@@ -202,11 +202,11 @@ class Game(Value):
 
         The source influences the target. The effect is the mean of the block's diagonal.
         """
-        return edge_tables.to_frame(self.blocks, self.players, {})
+        return edge_tables.to_frame(self._edge_columns())
 
     def to_networkx(self) -> networkx.DiGraph:
         """Return the graph, with the columns of `edges` as attributes."""
-        return edge_tables.to_networkx(self.blocks, self.players, {}, self.solved)
+        return edge_tables.to_networkx(self._edge_columns(), self.players, self.solved)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game to exactly this path, atomically, as an archive that NumPy can read."""
@@ -220,6 +220,9 @@ class Game(Value):
     @cached_property
     def _equilibria(self) -> EquilibriumSet:
         return self.equilibria(self.tolerance)
+
+    def _edge_columns(self) -> dict[str, Any]:
+        return edge_tables.columns(self.blocks, self.players, {}, self.blocks.norms)
 
     def _evaluate(self, x: Any, quantity: Quantity) -> Floats:
         samples, single = joint_actions(x, self.players, self.actions)

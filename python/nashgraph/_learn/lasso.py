@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .._base.arguments import Floats, Ints
+from .._base.arguments import Floats
 from .._game.game import Game
 from .._prepare.columns import Columns
 from .._solve.solver import alpha_max, solve
-from .method import Estimate, Method, Scope
+from .method import Edges, Estimate, Method, Scope
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
 _CV_TOL = 1e-4  # Far below the noise in held-out errors.
@@ -22,25 +22,23 @@ class Lasso(Method):
     """Equation 1 at each player's alpha."""
 
     alpha: Floats
-    name = "fixed alpha"
+    name: str = "fixed alpha"
 
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
         options = _options(self.scope, columns)
         solution = solve(columns.values, self.alpha, progress=progress, **options)
-        return Estimate(solution.game.blocks, self, alpha=self.alpha)
+        return Estimate(Edges.untested(solution.game.blocks), self, self.name, alpha=self.alpha)
 
 
-class _CrossValidated(Lasso):
-    name = "cv"
-
-
-def cross_validated(scope: Scope, columns: Columns, cv: Any, groups: Ints | None) -> Lasso:
+def cross_validated(scope: Scope, columns: Columns, cv: Any) -> Lasso:
     """Choose, per player, the alpha with the least squared error on held-out samples.
 
     A player's descent ends once its error clearly rises: the dense fits beyond are the slowest.
     """
     from sklearn.model_selection import check_cv
 
+    setting = columns.series.setting
+    groups = np.fromiter(setting.groups, object)[setting.group] if setting.groups else None
     splits = check_cv(cv).split(np.empty((len(columns.values), 0)), None, groups)
     grid = np.outer(_CV_GRID, alpha_max(columns.values, **_options(scope, columns)))
     grid[:, grid[0] == 0] = 1
@@ -59,7 +57,7 @@ def cross_validated(scope: Scope, columns: Columns, cv: Any, groups: Ints | None
         live = np.flatnonzero(errors[point] <= (1 + 2 * _CV_TOL) * errors.min(axis=0))
         if len(live) == 0:
             break
-    return _CrossValidated(scope, grid[errors.argmin(axis=0), np.arange(grid.shape[1])])
+    return Lasso(scope, grid[errors.argmin(axis=0), np.arange(grid.shape[1])], "cv")
 
 
 def _options(scope: Scope, columns: Columns) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._base.arguments import Floats, Seed, generator
 from .._base.extras import progress_bar
+from .._game.blocks import BlockMatrix
 from .._prepare.columns import Columns
 from .method import Estimate
 
@@ -13,18 +14,26 @@ _RUNS = 20  # The runs of consecutive observations that a subsample takes half o
 
 
 def stability(
-    estimate: Estimate, columns: Columns, n_resamples: int, random_state: Seed, progress: bool
+    blocks: BlockMatrix,
+    estimate: Estimate,
+    columns: Columns,
+    n_resamples: int,
+    random_state: Seed,
+    progress: bool,
 ) -> Floats:
     """Return, per edge, the share of subsamples in which the same method finds it again."""
     rng = generator(random_state)
-    edges = estimate.blocks.codes
+    edges = blocks.codes
     kept = np.zeros(len(edges))
     with progress_bar(progress, n_resamples, "subsample") as report:
         for done in range(1, n_resamples + 1):
-            kept += np.isin(edges, estimate.method.estimate(_subsample(columns, rng)).blocks.codes)
+            kept += np.isin(
+                edges, estimate.method.estimate(_subsample(columns, rng)).edges.blocks.codes
+            )
             if report:
                 report(done)
-    return kept / n_resamples
+    # Edges that were not estimated are identities, which every subsample has.
+    return np.where(np.isin(edges, estimate.edges.blocks.codes), kept / n_resamples, 1)
 
 
 def _subsample(columns: Columns, rng: np.random.Generator) -> Columns:

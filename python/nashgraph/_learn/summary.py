@@ -2,61 +2,85 @@
 
 from __future__ import annotations
 
+import textwrap
+from typing import Any
+
 import numpy as np
 
-from .._base.arguments import Floats
 from .._base.labels import abridged, counted, marked
-from .._game import edge_tables
 from .._game.game import Game
 from .._prepare.preparation import Preparation
 from .method import Estimate
 
-_CHOICES = {
-    "noise floor": "the fewest neighbours that explain each player up to a common noise floor",
-    "ebic": "extended BIC along each player's lasso path",
-    "cv": "equation 1, at each player's cross-validated alpha",
-    "fixed alpha": "equation 1, at the given alpha",
+_WIDTH = 100
+_ASSUMPTIONS = {
+    "noise floor": "measurement noise: players are in exact equilibrium, and are seen with errors",
+    "shocks": "private shocks: each player's action is its best response plus a shock of its own",
+    "ebic": "no noise model: edges are the best predictors, by extended BIC",
+    "cv": "no noise model: equation 1, at each player's cross-validated alpha",
+    "fixed alpha": "no noise model: equation 1, at the given alpha",
 }
-_NO_NOISE = {
-    "not sought": "not estimated",
-    "no tight relations": "no common floor: predictors leave most of each player unexplained",
-    "levels disagree": "no common floor: no one level fits most players",
-    "too many gaps": "no common floor: too many cells are blank to look for one",
-    "unsteady": "no common floor: the residuals change size through time",
+_REASONS = {
+    "tight relations": "the relations are tight, and their residuals reach no other player",
+    "one level": "noise of one level fits every relation, and those that overlap share it",
+    "imposed": "noise_model asked for it",
+    "loose relations": "the others leave too much of each player unexplained for measurement noise",
+    "residuals spread": "the residuals reach other players, which measurement noise would not",
+    "exact sources": "the players whom others follow show no noise, as they would if measured with it",
 }
 
 
 def describe(
-    game: Game,
-    estimate: Estimate,
-    preparation: Preparation,
-    n_samples: int,
-    extra: dict[str, Floats],
-    n_edges: int,
+    game: Game, estimate: Estimate, preparation: Preparation, n_samples: int, edges: dict[str, Any]
 ) -> str:
-    steps = [step.describe() for step in preparation.steps]
-    if preparation.missing > 1e-9:
-        steps.append(f"{preparation.missing:.0%} of cells blank")
-    noise = _NO_NOISE[estimate.status] if estimate.noise is None else f"{estimate.noise:.3g}"
-    lines = [
-        f"{game!r}, learned from {counted(n_samples, 'observation')}",
-        f"Prepared:  {'; '.join(steps)}",
-        f"Chosen by: {_CHOICES[estimate.method.name]}",
-        f"Noise:     {noise}",
-    ]
+    """`edges` holds the columns of the edges to show."""
     idle = preparation.constant
-    if isolated := marked(game.players, np.all(idle, axis=1)):
-        lines.append(f"Isolated:  {abridged(isolated)} (constant or blank)")
-    constant = np.argwhere(idle & ~idle.all(axis=1, keepdims=True))
-    if len(constant):
-        series = [(game.players[i], game.actions[a]) for i, a in constant]
-        lines.append(f"Left out:  {abridged(series, 3)} (constant or blank)")
-    if game.n_edges and n_edges:
-        columns = [
-            [name, *(f"{v:.3g}" if values.dtype != object else str(v) for v in values[:n_edges])]
-            for name, values in edge_tables.columns(game.blocks, game.players, extra).items()
-        ]
-        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-        lines += ["", "Strongest edges (the source influences the target):"]
-        lines += [f"  {'  '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
+    series = [
+        (game.players[i], game.actions[a])
+        for i, a in np.argwhere(idle & ~np.all(idle, axis=1, keepdims=True))
+    ]
+    isolated = marked(game.players, np.all(idle, axis=1))
+    capped = [game.players[player] for player in estimate.capped]
+    sections = {
+        "Prepared": list(preparation.notes)
+        or ["centred and standardised; nothing else was needed"],
+        "Assumed": [_ASSUMPTIONS[estimate.name]],
+        "Because": [_REASONS[estimate.status]] * bool(estimate.noise_model),
+        "Noise": [_noise(estimate)] * (estimate.noise_model == "measurement"),
+        "Delays": [f"up to {counted(estimate.lags, 'period')}"] * bool(estimate.lags),
+        "Scaled": ["down, in cycles whose best responses would not have converged"]
+        * estimate.shrunk,
+        "Limited": [f"{abridged(capped)} (by max_neighbours)"] * bool(capped),
+        "Isolated": [f"{abridged(isolated)} (constant or blank)"] * bool(isolated),
+        "Left out": [f"{abridged(series, 3)} (constant or blank)"] * bool(series),
+    }
+    lines = [f"{game!r}, learned from {counted(n_samples, 'observation')}"]
+    for heading, items in sections.items():
+        for index, item in enumerate(items):
+            start = f"{heading}:" * (index == 0)
+            lines += textwrap.wrap(
+                item,
+                _WIDTH,
+                initial_indent=f"{start:11}",
+                subsequent_indent=" " * 13,
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+    if len(edges["source"]):
+        lines += ["", "Best-supported edges (the source influences the target):", *_table(edges)]
     return "\n".join(lines)
+
+
+def _noise(estimate: Estimate) -> str:
+    if estimate.noise is None:
+        return "of its own size in each series; see noise_scale_"
+    return f"{estimate.noise:.3g} in every series"
+
+
+def _table(edges: dict[str, Any]) -> list[str]:
+    columns = [
+        [name, *(f"{v:.3g}" if values.dtype != object else str(v) for v in values)]
+        for name, values in edges.items()
+    ]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return [f"  {'  '.join(row)}".rstrip() for row in zip(*padded, strict=True)]

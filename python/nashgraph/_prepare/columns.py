@@ -3,39 +3,50 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._base.arguments import Floats, Ints, Mask
+from .._base.arguments import Floats, Ints
 from .series import Series
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """Standardised series of shape (T, n, k), which are 0 wherever they are not `seen`."""
+    """Standardised series. Rows that hold nothing have no weight."""
 
-    values: Floats
-    seen: Mask
-    weight: Floats  # Per observation.
-    counts: Floats  # Per series: the independent observations that it is worth.
-    complete: bool  # Whether the panel had no blank cell.
+    series: Series
+    n_actions: int
+    efficiency: Floats  # Per series: the independent observations that one observed row is worth.
+    units: Floats  # Per series: the size, in the game's units, of white noise that is 1 here.
 
-    @classmethod
-    def of(cls, series: Series, n_actions: int, counts: Floats, complete: bool) -> Columns:
-        seen = series.seen
-        seen[~series.values.any(axis=1)] = False
-        # Rows with nothing in them must not dilute the covariance, or the noise would read low.
-        filled = seen.any(axis=0)
-        weight = series.weight * filled if filled.any() else series.weight
-        shape = (len(weight), -1, n_actions)
-        return cls(series.values.T.reshape(shape), seen.T.reshape(shape), weight, counts, complete)
+    @property
+    def n_players(self) -> int:
+        return len(self.units) // self.n_actions
 
-    def gaps(self) -> Mask:
-        """Mark the gaps, apart from rows and series that hold nothing else."""
-        return ~self.seen & self.seen.any(axis=0) & self.seen.any(axis=(1, 2), keepdims=True)
+    @property
+    def values(self) -> Floats:
+        """A view of shape (T, n, k), with 0 in the gaps."""
+        return self.series.values.T.reshape(-1, self.n_players, self.n_actions)
+
+    @property
+    def weight(self) -> Floats:
+        return self.series.weight
+
+    @property
+    def seen(self) -> NDArray[Any] | None:
+        """The mask of observed cells as the core takes it: None if no row with weight has a gap."""
+        seen = self.series.seen
+        return None if np.all(seen.all(axis=0) | (self.weight == 0)) else seen.view(np.uint8)
+
+    @property
+    def counts(self) -> Floats:
+        """The independent observations that each series is worth, with Kish's rule for weights."""
+        return np.maximum(self.series.effective_rows() * self.efficiency, 1)
 
     def subset(self, rows: Ints) -> Columns:
         """Give all other rows no weight."""
         weight = np.zeros_like(self.weight)
         weight[rows] = self.weight[rows]
-        return replace(self, weight=weight, counts=self.counts * weight.sum() / self.weight.sum())
+        return replace(self, series=replace(self.series, weight=weight))

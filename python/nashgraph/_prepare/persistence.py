@@ -16,10 +16,15 @@ _LEFTOVER = 0.25  # The lag-1 autocorrelation that a shared filter may leave in 
 _MOST_SPLITS = 3
 
 
-def filter_coefficients(lag1: Floats, pairs: Floats, detrended: bool) -> Floats:
-    """Return ρ per series, given its lag-1 autocorrelation over so many adjacent pairs."""
-    rho = np.zeros_like(lag1)
-    own = _unbiased(lag1, pairs, detrended)
+def filter_groups(
+    lag1: Floats, pairs: Floats, runs: int, detrended: bool
+) -> list[tuple[Ints, float]]:
+    """Return groups of series and their ρ, from lag-1 autocorrelations over so many pairs.
+
+    `runs` is the number of means that were removed from each series, which biases those.
+    """
+    groups: list[tuple[Ints, float]] = []
+    own = _unbiased(lag1, pairs, runs, detrended)
     error = 1 / np.sqrt(np.maximum(pairs, 1))
 
     def assign(group: Ints, splits_left: int) -> None:
@@ -31,32 +36,31 @@ def filter_coefficients(lag1: Floats, pairs: Floats, detrended: bool) -> Floats:
             assign(group[values <= cut], splits_left - 1)
             assign(group[values > cut], splits_left - 1)
         # Related series err together, so the median is given little more credit than one series.
-        elif abs(centre) > _STANDARD_ERRORS * np.median(errors) / min(len(group) ** 0.125, 1.5):
-            rho[group] = centre
+        else:
+            bound = _STANDARD_ERRORS * np.median(errors) / min(len(group) ** 0.125, 1.5)
+            groups.append((group, centre if abs(centre) > bound else 0.0))
 
     judged = np.flatnonzero(pairs >= 8)
     if len(judged):
         assign(judged, _MOST_SPLITS)
-    return rho
+    return groups
 
 
-def inflation(lag1: Floats, lag2: Floats, rho: Floats, pairs: Floats) -> Floats:
-    """Return by how much the persistence that ρ leaves inflates the variance of a correlation.
+def inflation(autocorrelations: Floats, pairs: Floats) -> Floats:
+    """Return by how much persistence inflates the variance of a correlation of two such series.
 
-    That is Bartlett's 1 + 2 Σ r_l² for two such series. Leftover autocorrelation fades like the
-    series' own where it is positive, and stops after one lag where the filter overshot.
+    That is Bartlett's 1 + 2 Σ r_l², over the lags given, if they are significant together.
     """
-    pairs = np.maximum(pairs, 1)
-    variance = np.maximum(1 + rho**2 - 2 * rho * lag1, 1e-12)
-    left = np.clip(((1 + rho**2) * lag1 - rho * (1 + lag2)) / variance, -1, 1)
-    excess = np.maximum(left**2 - 4 / pairs, 0)
-    fading = np.where(left * lag1 > 0, np.minimum(lag1**2, 0.9), 0)
-    return np.where(left**2 * pairs > 9, 1 + 2 * excess / (1 - fading), 1)
+    lags = autocorrelations.shape[1]
+    chance = 1 / np.maximum(pairs, 1)
+    squares = np.sum(autocorrelations**2, axis=1)
+    significant = squares > chance * (lags + _STANDARD_ERRORS * np.sqrt(2 * lags))
+    return np.where(significant, 1 + 2 * (squares - lags * chance), 1)
 
 
-def _unbiased(lag1: Floats, pairs: Floats, detrended: bool) -> Floats:
-    bias = (2 + 4 * lag1 if detrended else 1 + 3 * lag1) / np.maximum(pairs, 1)
-    return np.clip(lag1 + bias, -1, 1)
+def _unbiased(lag1: Floats, pairs: Floats, runs: int, detrended: bool) -> Floats:
+    bias = (runs + detrended) * (1 + lag1) + 2 * lag1
+    return np.clip(lag1 + bias / np.maximum(pairs, 1), -1, 1)
 
 
 def _best_cut(values: Floats) -> float:

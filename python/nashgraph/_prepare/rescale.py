@@ -16,9 +16,9 @@ KINDS = (None, "log", "rank")
 @dataclass(frozen=True, eq=False)
 class Logs(Step):
     @staticmethod
-    def check(panel: Panel) -> None:
+    def check(panel: Panel, series: Series) -> None:
         advice = "; rescale='log' needs positive values, so blank it or use rescale='rank'"
-        refuse_cells(panel, "zero or less", panel.values <= 0, advice)
+        refuse_cells(panel, "zero or less", ((series.values <= 0) & series.seen).T, advice)
 
     def apply(self, series: Series) -> None:
         np.log(series.values, out=series.values, where=series.seen)
@@ -26,8 +26,8 @@ class Logs(Step):
     def undo(self, values: Floats, before: Series) -> Floats:
         return np.exp(values)
 
-    def describe(self) -> str:
-        return "log transform"
+    def describe(self, panel: Panel) -> list[str]:
+        return ["took logs"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +40,15 @@ class Ranks(Step):
     @classmethod
     def fit(cls, series: Series) -> Ranks:
         values = np.where(series.seen, series.values, np.nan)
+        # Ranks would blow round-off up into variation, so a series with nothing more is not ranked.
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        values[high - low <= 1e-13 * np.abs(high)] = np.nan
         order = np.argsort(values)
         reference = np.take_along_axis(values, order, axis=1)
-        weights = ~np.isnan(reference) * series.weight[order]
+        weights = (
+            ~np.isnan(reference)
+            * (series.weight * series.weight.sum() / np.sum(series.weight**2))[order]
+        )
         return cls(reference, np.pad(np.cumsum(weights, axis=1), ((0, 0), (1, 0))))
 
     def apply(self, series: Series) -> None:
@@ -57,8 +63,8 @@ class Ranks(Step):
                 restored[index] = np.interp(values[index], self._scores(index, levels), levels)
         return restored
 
-    def describe(self) -> str:
-        return "rank transform"
+    def describe(self, panel: Panel) -> list[str]:
+        return ["took normal scores of ranks"]
 
     def _scores(self, index: int, values: Floats) -> Floats:
         from scipy.special import ndtri

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._base.arguments import Floats, Ints, Mask
+from .._base.labels import abridged
 from .._base.value import Value
 from .._data.panel import Panel, refuse_cells
+from .._data.setting import Setting
 
 _PIECE = 2**16  # Cells handled at once, which keeps the temporary arrays in cache.
 
@@ -22,39 +24,68 @@ class Series:
 
     values: Floats  # (n k, T), and 0 in the gaps.
     seen: Mask  # (n k, T), and False in the gaps.
-    time: Ints  # (T,): each observation's period.
-    weight: Floats  # (T,)
+    setting: Setting
+    weight: Floats  # (T,): the setting's, times any that the steps have added.
+    volatility: Floats | float = 1.0  # (T,): the variance of a row's cells, as far as it is known.
 
     @classmethod
-    def of(cls, panel: Panel, weight: Floats | None = None) -> Series:
+    def of(cls, panel: Panel, setting: Setting | None = None) -> Series:
         """Copy a panel. Observations without weight become gaps."""
         count = len(panel)
+        setting = setting or Setting.plain(panel)
         values = np.empty((*panel.shape[1:], count))
-        step = max(_PIECE // values[..., 0].size, 32)
+        step = max(_PIECE // values[..., 0].size, 64)
         for start in range(0, count, step):
-            values[..., start : start + step] = panel.values[start : start + step].transpose(
-                1, 2, 0
+            values[..., start : start + step] = np.moveaxis(
+                panel.values[start : start + step], 0, 2
             )
         values = values.reshape(-1, count)
         seen = np.isfinite(values)
         if not seen.all():
             refuse_cells(panel, "infinity", np.isinf(panel.values))
-        weight = np.ones(count) if weight is None else weight
-        seen[:, weight == 0] = False
-        time = np.arange(count) if panel.periods is None else panel.periods.astype(np.int64)
-        series = cls(values, seen, time, weight)
+        seen[:, setting.weight == 0] = False
+        series = cls(values, seen, setting, setting.weight)
         series.clear_gaps()
         return series
 
     def pieces(self) -> Iterator[tuple[slice, Series]]:
         """Yield views of a few series at a time, and where they stand."""
-        height = max(_PIECE // len(self.time), 1)
+        height = max(_PIECE // len(self.weight), 1)
         for start in range(0, len(self.values), height):
             part = slice(start, start + height)
             yield part, replace(self, values=self.values[part], seen=self.seen[part])
 
-    def copy(self) -> Series:
-        return replace(self, values=self.values.copy(), seen=self.seen.copy())
+    def take(self, chosen: Ints | Mask) -> Series:
+        """Copy some of the series."""
+        return replace(self, values=self.values[chosen], seen=self.seen[chosen])
+
+    def earlier(self, stride: Ints) -> Series:
+        """Return each cell's predecessor: the last observed one, at most 1.5 strides before it."""
+        clock = self.setting.clock
+        values, seen = np.zeros_like(self.values), np.zeros_like(self.seen)
+        if (stride == 1).all():
+            values[:, 1:], seen[:, 1:] = (
+                self.values[:, :-1],
+                self.seen[:, :-1] & (np.diff(clock) == 1),
+            )
+        else:
+            last = np.maximum.accumulate(np.where(self.seen, np.arange(len(clock)), -1), axis=1)[
+                :, :-1
+            ]
+            values[:, 1:] = np.take_along_axis(self.values, last, axis=1)
+            seen[:, 1:] = (last >= 0) & (clock[1:] - clock[last] <= 1.5 * stride[:, None])
+            seen &= self.seen | (stride == 1)[:, None]
+        shifted = replace(self, values=values, seen=seen)
+        shifted.clear_gaps()
+        return shifted
+
+    def strides(self) -> Ints:
+        """Return the usual number of periods between each series' observations."""
+        stride, clock = np.ones(len(self.values), dtype=int), self.setting.clock
+        for index in np.flatnonzero(self.seen.mean(axis=1) < 0.7):
+            if len(steps := np.diff(clock[self.seen[index]])):
+                stride[index] = np.sort(steps)[(len(steps) - 1) // 2]
+        return stride
 
     def clear_gaps(self) -> None:
         if not self.seen.all():
@@ -65,6 +96,11 @@ class Series:
         if self.seen.all():
             return np.full(len(self.values), per_row.sum())
         return weighted_sum(self.seen, per_row)
+
+    def effective_rows(self) -> Floats:
+        """Return Kish's effective number of observations of each series."""
+        sway = self.weight * self.volatility  # Weights that even out volatility cost nothing.
+        return ratio(self.total(sway) ** 2, self.total(sway**2))
 
     def mean(self, cells: Floats) -> Floats:
         """Average, with the weights, numbers that are 0 in the gaps."""
@@ -78,35 +114,55 @@ class Step(Value, ABC):
     def apply(self, series: Series) -> None:
         """Change the series in place."""
 
-    @abstractmethod
     def undo(self, values: Floats, before: Series) -> Floats:
-        """Return values on the scale of `before`, the rows as they were when this step met them."""
+        """Return values on the scale of `before`, the rows as they were when this step met them.
+
+        Steps that only blank cells or weigh rows leave the scale as it is.
+        """
+        return values
 
     @abstractmethod
-    def describe(self) -> str:
-        """Say what the step does, in a few plain words."""
+    def describe(self, panel: Panel) -> list[str]:
+        """Say in plain words what was found in the fitted panel, and what was done about it."""
+
+
+Remover: TypeAlias = Callable[[slice, Series], Floats]
 
 
 class Removal(Step):
     """A step that subtracts something from each series."""
 
     @abstractmethod
-    def removed(self, part: slice, piece: Series) -> Floats:
-        """Return what to subtract from a few series, with NaN where that cannot be known."""
+    def remover(self, series: Series) -> Remover:
+        """Return a function that gives what to subtract from a piece; NaN where it is unknown."""
 
     def apply(self, series: Series) -> None:
+        removed = self.remover(series)
         for part, piece in series.pieces():
-            piece.values -= self.removed(part, piece)
+            piece.values -= removed(part, piece)
             piece.seen &= ~np.isnan(piece.values)
             piece.clear_gaps()
 
     def undo(self, values: Floats, before: Series) -> Floats:
-        return np.vstack(
-            [values[part] + self.removed(part, piece) for part, piece in before.pieces()]
-        )
+        removed = self.remover(before)
+        return np.vstack([values[part] + removed(part, piece) for part, piece in before.pieces()])
 
 
-# These avoid BLAS, whose sums depend on its thread count.
+def owners(panel: Panel, series: Ints | Mask) -> str:
+    """Name the players to whom some series belong."""
+    places = np.unique(np.arange(panel.values[0].size)[series] // len(panel.actions))
+    return abridged([panel.players[place] for place in places.tolist()], 4)
+
+
+def spread_over(order: Floats, most: int) -> Ints:
+    """Choose at most so many items, evenly by rank, so that their own order does not matter."""
+    ranked = np.argsort(order, kind="stable")
+    return np.sort(
+        ranked[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)]
+    )
+
+
+# These avoid BLAS's products with a vector, whose sums depend on its thread count.
 def weighted_sum(cells: Any, per_row: Floats) -> Floats:
     return np.einsum("ct,t->c", cells, per_row)
 

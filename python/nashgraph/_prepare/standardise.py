@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base.arguments import Floats
+from .._data.panel import Panel
 from .series import Series, Step, ratio
 
 _ROUND_OFF = 1e-14  # A spread this small, beside a series' largest value, is no variation.
@@ -39,5 +40,5 @@ class Standardise(Step):
     def undo(self, values: Floats, before: Series) -> Floats:
         return values * self.scale[:, None] + self.mean[:, None]
 
-    def describe(self) -> str:
-        return "standardised"
+    def describe(self, panel: Panel) -> list[str]:
+        return []

@@ -2,56 +2,113 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._base.arguments import Floats, Mask
+from .._base.arguments import Floats, Ints
+from .._data.panel import Panel
 from . import persistence
-from .series import Removal, Series, dot, ratio
+from .series import Removal, Remover, Series, dot, owners, ratio, spread_over
+
+_LONGEST = 12  # Lags in a filter,
+_ROWS_PER_LAG = 10  # of which each needs this many observations.
+_MOST_CELLS = 2**18  # That the choice of a filter's order reads.
+_WORTHWHILE = 0.03  # The share of variance that lags past the first must remove.
+_AFFORDABLE = 0.25  # The share of cells that those lags may turn into gaps.
 
 
 @dataclass(frozen=True, eq=False)
 class TimeFilter(Removal):
-    """x_t − ρ x_{t−1}. A cell of a filtered series with no observed predecessor becomes a gap."""
+    """x_t − Σ_l φ_l x_{t−l}. A cell without the predecessors that it needs becomes a gap.
 
-    rho: Floats
-    inflation: Floats  # Of the variance of a correlation, by the persistence that is left.
+    A series observed every few periods is filtered from one observation to the next.
+    """
+
+    coefficients: Floats  # (series, lags)
+    strides: Ints
 
     @classmethod
-    def fit(cls, series: Series, detrended: bool) -> TimeFilter:
-        lag1, lag2, pairs = np.zeros((3, len(series.values)))
+    def fit(cls, series: Series, detrended: bool) -> TimeFilter | None:
+        strides = series.strides()
+        lag1, pairs = np.zeros((2, len(series.values)))
         for part, piece in series.pieces():
-            lag1[part], pairs[part] = _autocorrelation(piece, 1)
-            lag2[part], _ = _autocorrelation(piece, 2)
-        rho = persistence.filter_coefficients(lag1, pairs, detrended)
-        return cls(rho, persistence.inflation(lag1, lag2, rho, pairs))
+            lag1[part], pairs[part] = correlation(piece, piece.earlier(strides[part]))
+        runs = len(series.setting.starts)
+        coefficients = np.zeros((len(lag1), _LONGEST))
+        for members, rho in persistence.filter_groups(lag1, pairs, runs, detrended):
+            most = max(_MOST_CELLS // len(series.weight), 4)
+            chosen = members[spread_over(lag1[members], most)]
+            longer = _autoregression(series.take(chosen), strides[chosen])
+            own = [rho] if longer is None else longer
+            coefficients[members, : len(own)] = own
+        order = np.flatnonzero(coefficients.any(axis=0))
+        return cls(coefficients[:, : order[-1] + 1], strides) if len(order) else None
 
-    def apply(self, series: Series) -> None:
-        if self.rho.any():
-            super().apply(series)
+    def remover(self, series: Series) -> Remover:
+        def removed(part: slice, piece: Series) -> Floats:
+            total = np.zeros_like(piece.values)
+            for phi in self.coefficients[part].T:
+                piece = piece.earlier(self.strides[part])
+                total += phi[:, None] * piece.values
+                total[~piece.seen & (phi != 0)[:, None]] = np.nan
+            return total
 
-    def removed(self, part: slice, piece: Series) -> Floats:
-        earlier = np.full_like(piece.values, np.nan)
-        np.copyto(earlier[:, 1:], piece.values[:, :-1], where=_has_predecessor(piece, 1))
-        return np.where(self.rho[part, None] == 0, 0, self.rho[part, None] * earlier)
+        return removed
 
-    def describe(self) -> str:
-        if not self.rho.any():
-            return "no time filter"
-        rhos = ", ".join(f"{rho:.2f}" for rho in np.unique(self.rho))
-        return f"time filter x[t] - rho x[t-1] with rho = {rhos}"
+    def describe(self, panel: Panel) -> list[str]:
+        filters, which = np.unique(self.coefficients, axis=0, return_inverse=True)
+        lines = []
+        for index, phi in enumerate(filters):
+            order = np.count_nonzero(phi)
+            whose = (
+                ""
+                if len(filters) == 1
+                else f", in the players {owners(panel, which.ravel() == index)}"
+            )
+            if order == 1:
+                lines.append(f"time filter x[t] - rho x[t-1] with rho = {phi[0]:.2f}{whose}")
+            elif order:
+                lines.append(f"time filter x[t] less an autoregression on {order} lags{whose}")
+        if (sparse := self.strides > 1).any() and not sparse.all():
+            lines.append(
+                f"filtered the players {owners(panel, sparse)} at their own lower frequency"
+            )
+        return lines
 
 
-def _has_predecessor(piece: Series, lag: int) -> Mask:
-    return piece.seen[:, :-lag] & (piece.time[lag:] - piece.time[:-lag] == lag)
+def correlation(first: Series, second: Series) -> tuple[Floats, Floats]:
+    """Return each series' correlation about 0 with its match, and the cells that both have."""
+    both = first.seen & second.seen
+    one, other = first.values * both, second.values * both
+    size = np.sqrt(dot(one, one)) * np.sqrt(dot(other, other))
+    return ratio(dot(one, other), size), np.where(size > 0, np.count_nonzero(both, axis=1), 0)
 
 
-def _autocorrelation(piece: Series, lag: int) -> tuple[Floats, Floats]:
-    """Return the correlation over observed pairs `lag` apart, and how many there are."""
-    now, before = piece.values[:, lag:], piece.values[:, :-lag]
-    both = _has_predecessor(piece, lag) & piece.seen[:, lag:]
-    if not both.all():
-        now, before = now * both, before * both
-    size = np.sqrt(dot(now, now)) * np.sqrt(dot(before, before))
-    return ratio(dot(now, before), size), np.where(size > 0, np.count_nonzero(both, axis=1), 0)
+def _autoregression(sample: Series, strides: Ints) -> Floats | None:
+    """Return one filter for all of these series, if they need more than a single lag.
+
+    This is Burg's recursion, with each series weighted by the inverse of its current variance, and
+    the order chosen by BIC as if a few of the series were independent.
+    """
+    count = np.median(sample.seen.sum(axis=1))
+    forward, backward, phi = sample, sample, np.zeros(0)
+    filters, scores, left = [], [], [0.0]
+    for order in range(1, min(_LONGEST, int(count // _ROWS_PER_LAG)) + 1):
+        before = backward.earlier(strides)
+        both = forward.seen & before.seen
+        if order > 1 and both.sum() < (1 - _AFFORDABLE) * sample.seen.sum():
+            break
+        ahead, behind = forward.values * both, before.values * both
+        own = ratio(2 * dot(ahead, behind), dot(ahead, ahead) + dot(behind, behind))
+        reflection = float(np.median(own))
+        forward = replace(sample, values=ahead - reflection * behind, seen=both)
+        backward = replace(sample, values=behind - reflection * ahead, seen=both)
+        phi = np.append(phi - reflection * phi[::-1], reflection)
+        left.append(left[-1] + np.log(max(1 - reflection**2, 1e-12)))
+        filters.append(phi)
+        scores.append(count * min(len(strides), 2) * left[-1] + order * np.log(count))
+        if left[-1] < np.log(1e-12):  # What is left is round-off.
+            break
+    best = int(np.argmin(scores)) if scores else 0
+    return filters[best] if best and left[best + 1] < left[1] + np.log(1 - _WORTHWHILE) else None

@@ -1,0 +1,27 @@
+#include "inference/levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nashgraph {
+
+// The normal quantile is from Mills' ratio, and the step to chi-squared is Wilson and Hilferty's.
+double chi_squared_bound(double degrees, double probability) {
+  constexpr double kTwoPi = 6.283185307179586;
+  const double rarity = -2 * std::log(probability);
+  const double normal = std::sqrt(std::max(rarity - std::log1p(kTwoPi * rarity), 0.0));
+  const double spread = 2 / (9 * std::max(degrees, 1.0));
+  const double root = 1 - spread + normal * std::sqrt(spread);
+  return degrees * root * root * root;
+}
+
+double link_bound(double degrees, double n_players, double count) {
+  // Smaller panels are held to the standard of these sizes, where the approximations still hold.
+  constexpr double kLeastPlayers = 20;
+  constexpr double kLeastCount = 200;
+  constexpr double kFalseLinks = 0.15;
+  const double per_player = kFalseLinks / std::sqrt(degrees * std::max(count, kLeastCount));
+  return chi_squared_bound(degrees, 2 * per_player / std::max(n_players, kLeastPlayers));
+}
+
+}  // namespace nashgraph

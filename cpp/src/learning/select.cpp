@@ -1,0 +1,137 @@
+#include "nashgraph/select.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "measurement/relation_search.hpp"
+#include "selection/prediction.hpp"
+#include "shocks/shock_search.hpp"
+
+namespace nashgraph {
+namespace {
+
+void validate(const SelectionProblem& problem, Index n_columns) {
+  const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
+  const auto fits = [&](const std::vector<double>& values) {
+    return length(values) == n_columns && std::all_of(values.begin(), values.end(), positive);
+  };
+  if (!fits(problem.counts) || !(problem.units.empty() || fits(problem.units))) {
+    throw std::invalid_argument("counts and units must be positive, one per column");
+  }
+  if (problem.max_neighbours < 0)
+    throw std::invalid_argument("max_neighbours must not be negative");
+  if (problem.n_outside < 0 || problem.n_inside() < 1) {
+    throw std::invalid_argument("n_outside must leave at least one player");
+  }
+  if (!problem.targets.empty() &&
+      (problem.model != NoiseModel::kNone || problem.targets.back() >= problem.n_inside())) {
+    throw std::invalid_argument("targets need NoiseModel::kNone, and may not be outside players");
+  }
+}
+
+bool claims_measurement(Selection::Status status) {
+  return status == Selection::Status::kTightRelations || status == Selection::Status::kOneLevel ||
+         status == Selection::Status::kImposed;
+}
+
+std::vector<Response> predict(const Observations& data, const std::vector<Pool>& pools) {
+  std::vector<Response> responses(data.problem.n_inside());
+  data.team.for_each_with(length(responses), [&] {
+    return [&, predictors = std::make_unique<Predictors>(data),
+            refitter = Refitter(data)](Index player) mutable {
+      const Pool& pool = pools[player];
+      if (!pool.players.empty())
+        responses[player] = refitter.refit_sound(predictors->choose(pool), pool.n_fixed);
+    };
+  });
+  return responses;
+}
+
+void record(std::vector<Response> responses, const Observations& data, Selection& selection) {
+  const Index k = data.k();
+  const auto append = [](const Matrix& block, std::vector<double>& to) {
+    to.insert(to.end(), block.data(), block.data() + block.size());
+  };
+  responses.resize(data.n_players());
+  selection.weights.starts.push_back(0);
+  for (Response& response : responses) {
+    std::vector<const Edge*> edges;
+    for (const Edge& edge : response.edges) {
+      if (!edge.weights.isZero(0)) edges.push_back(&edge);
+    }
+    std::sort(edges.begin(), edges.end(),
+              [](const Edge* a, const Edge* b) { return a->source < b->source; });
+    for (const Edge* edge : edges) {
+      selection.weights.columns.push_back(edge->source);
+      append(edge->weights, selection.weights.values);
+      append(edge->covariance, selection.covariances);
+      selection.evidence.push_back(edge->evidence);
+      selection.directions.push_back(edge->direction);
+    }
+    selection.weights.starts.push_back(length(selection.weights.columns));
+    for (Index a = 0; a < k; ++a) {
+      selection.noise_variances.push_back(
+          response.residual.size() > 0 ? std::max(response.residual(a, a), 0.0) : NAN);
+    }
+  }
+}
+
+Selection choose(const Observations& data, const Problem& path, Paths& paths) {
+  const NoiseModel wanted = data.problem.model;
+  Selection selection;
+  std::vector<Pool> pools(data.problem.n_inside());
+  gather_pools(data, path, paths, pools);
+  for (Player player = 0; player < length(pools); ++player) {
+    if (pools[player].capped) selection.capped.push_back(player);
+  }
+  if (wanted == NoiseModel::kNone) {
+    record(predict(data, pools), data, selection);
+    return selection;
+  }
+  if (wanted != NoiseModel::kShocks) {
+    const std::vector<Response> predictions = predict(data, pools);
+    RelationSearch relations(data, path, paths, pools, predictions);
+    selection.status = relations.run(wanted == NoiseModel::kMeasurement);
+    if (claims_measurement(selection.status)) {
+      selection.model = NoiseModel::kMeasurement;
+      record(relations.responses(), data, selection);
+      const Noise& noise = relations.noise();
+      if (noise.level) selection.noise = std::sqrt(*noise.level);
+      for (Index c = 0; c < length(noise.variances); ++c) {
+        const bool exact =
+            noise.variances[c] <= Noise::kLeast * data.variance(c) || data.variance(c) == 0;
+        selection.noise_variances[c] = exact ? 0 : noise.variances[c];
+      }
+      return selection;
+    }
+    if (wanted == NoiseModel::kIfMeasured) {
+      record(predictions, data, selection);
+      return selection;
+    }
+  }
+  selection.model = NoiseModel::kShocks;
+  record(learn_shocks(data, EdgeRules(path), pools), data, selection);
+  return selection;
+}
+
+}  // namespace
+
+Selection select(const SelectionProblem& problem, const Resources& resources) {
+  const SampleReader reader(problem.samples);
+  validate(problem, reader.n_columns());
+  // Each player's blocks are read many times over, which repays holding all of H.
+  Settings settings;
+  if (problem.targets.empty() && !problem.candidates.given() &&
+      Cache::dense_fits(reader, resources.max_memory)) {
+    settings.strategy = Strategy::kDense;
+  }
+  Selection selection;
+  const Problem path = candidate_path(problem);
+  Paths::run(path, settings, resources, [&](Paths& paths, Team& team) {
+    selection = choose(Observations(problem, paths.cache().covariance(), team), path, paths);
+  });
+  return selection;
+}
+
+}  // namespace nashgraph

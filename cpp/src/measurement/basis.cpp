@@ -1,0 +1,73 @@
+#include "measurement/basis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+namespace nashgraph {
+
+Basis::Basis(const EdgeRules& rules, const std::vector<double>& least_burdens)
+    : rules_(&rules), least_burdens_(&least_burdens), circuit_of_(least_burdens.size(), -1) {}
+
+bool Basis::may_own(Player player, const Circuit& circuit) const {
+  const auto allowed = [&](Player other) {
+    return other == player || rules_->allows(player, other);
+  };
+  return std::isfinite(circuit.burden(player)) &&
+         std::all_of(circuit.players.begin(), circuit.players.end(), allowed);
+}
+
+bool Basis::closes_loop(Player pivot, const Circuit& circuit) const {
+  std::set<Player> reached;
+  std::vector<Player> waiting = circuit.players;
+  while (!waiting.empty()) {
+    const Player player = waiting.back();
+    waiting.pop_back();
+    if (player == pivot || is_free(player) || !reached.insert(player).second) continue;
+    if (circuit_of(player).has(pivot)) return true;
+    const std::vector<Player>& members = circuit_of(player).players;
+    waiting.insert(waiting.end(), members.begin(), members.end());
+  }
+  return false;
+}
+
+// A circuit that is offered twice, or that combines others, closes a loop whatever its pivot.
+Index Basis::offer(const std::vector<Circuit>& offered) {
+  std::vector<std::tuple<double, Index, Player>> choices;
+  for (Index index = 0; index < length(offered); ++index) {
+    for (const Player player : offered[index].players) {
+      if (!may_own(player, offered[index])) continue;
+      choices.emplace_back(offered[index].burden(player) - (*least_burdens_)[player], index,
+                           player);
+    }
+  }
+  std::sort(choices.begin(), choices.end());
+  const Index before = length(circuits);
+  for (const auto& [excess, index, player] : choices) {
+    if (!is_free(player) || closes_loop(player, offered[index])) continue;
+    circuit_of_[player] = length(circuits);
+    circuits.push_back(offered[index]);
+    pivots.push_back(player);
+  }
+  return length(circuits) - before;
+}
+
+void Basis::replace(Index index, const Circuit& circuit) {
+  if (!closes_loop(pivots[index], circuit)) circuits[index] = circuit;
+}
+
+std::vector<std::vector<const Circuit*>> Basis::memberships() const {
+  std::vector<std::vector<const Circuit*>> all(circuit_of_.size());
+  for (const Circuit& circuit : circuits) {
+    for (const Player player : circuit.players) all[player].push_back(&circuit);
+  }
+  for (Player player = 0; player < length(all); ++player) {
+    std::stable_sort(
+        all[player].begin(), all[player].end(),
+        [&](const Circuit* a, const Circuit* b) { return a->burden(player) < b->burden(player); });
+  }
+  return all;
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,183 @@
+#include "measurement/circuit_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "inference/levels.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr double kTypicalShare = 1.0 / 3;  // Of a relation's noise, that one member brings.
+constexpr double kLevel = 1e-4;            // Of the tests that could reject a true relation.
+constexpr double kStandardErrors = 3.7;    // At that level.
+constexpr double kLeak =
+    0.02;  // Of a residual's variance, that errors in the noise may leave to signal.
+constexpr double kBeyondDoubt = 5;  // Prices, that no needless member gains.
+constexpr Index kRowsPerColumn = 4;
+
+}  // namespace
+
+CircuitSearch::CircuitSearch(const Observations& data, const Noise& noise)
+    : data_(data), noise_(noise), moments_(data), fitter_(data), regression_(data.k(), data.team) {}
+
+// Filling a share 1 - p of a column with zeros acts as further noise of variance (1 - p) / p.
+double CircuitSearch::from_gaps(Index column) const {
+  return data_.variance(column) * (1 / data_.gaps.share(column) - 1);
+}
+
+Matrix CircuitSearch::noisy_covariance(const std::vector<Player>& players) {
+  const Index k = data_.k();
+  Matrix gram = moments_.pairwise(players);
+  for (Index c = 0; c < gram.rows(); ++c) gram(c, c) += from_gaps(players[c / k] * k + c % k);
+  return gram;
+}
+
+bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>& pool) {
+  std::vector<Player> players = circuit.players;
+  const double count = data_.count(players.front());
+  for (const Player player : pool) {
+    const bool room = static_cast<double>(kRowsPerColumn * length(players) * data_.k()) < count;
+    if (room && player < data_.problem.n_inside() &&
+        circuit.place_of(player) == length(circuit.players))
+      players.push_back(player);
+  }
+  Matrix gram = noisy_covariance(players);
+  regularise(gram, Noise::kLeast);
+  const Index inside = circuit.directions.cols();
+  const Index outside = gram.rows() - inside;
+  const Matrix cross = circuit.directions * gram.topRightCorner(inside, outside);
+  const Matrix own = Matrix(circuit.directions * gram.topLeftCorner(inside, inside)) *
+                     circuit.directions.transpose();
+  const Matrix explained =
+      Matrix(cross * inverse_of(gram.bottomRightCorner(outside, outside))) * cross.transpose();
+  const double share = inverse_of(own).cwiseProduct(explained).sum();
+
+  // Outsiders were pooled as the few most correlated of all players, so each may show that much.
+  const auto rank = static_cast<double>(own.rows());
+  const auto outsiders = static_cast<double>(length(players) - length(circuit.players));
+  const double rarity = std::min(outsiders / static_cast<double>(data_.n_players()), 0.1);
+  const double by_chance = outsiders > 0 ? outsiders * chi_squared_bound(rank * rank, rarity) : 0;
+  return share <= by_chance / count + kLeak * rank;
+}
+
+void CircuitSearch::load(const std::vector<Player>& pool) {
+  const Index k = data_.k();
+  count_ = data_.count(pool.front());
+  rank_ = static_cast<double>(data_.rank(pool.front()));
+  price_ = link_bound(rank_ * rank_, static_cast<double>(data_.n_players()), count_);
+
+  Matrix gram = noisy_covariance(pool);
+  const Index size = gram.rows();
+  Eigen::VectorXd scales(size);
+  Eigen::VectorXd ridge(size);
+  Eigen::VectorXd varies(size);
+  for (Index c = 0; c < size; ++c) {
+    const Index column = pool[c / k] * k + c % k;
+    const double blank = 1 - data_.gaps.share(column);
+    const double total = noise_.variances[column] + from_gaps(column);
+    const double doubt = noise_.doubts[column] * noise_.variances[column] / total;
+    const double gap_doubt =
+        blank > 0 ? from_gaps(column) / total * std::sqrt(3 / (blank * count_)) : 0;
+    scales[c] = 1 / std::sqrt(total);
+    ridge[c] = count_ * kTypicalShare * (doubt * doubt + gap_doubt * gap_doubt);
+    varies[c] = data_.variance(column) > 0 ? 1 : 0;
+  }
+  gram = scales.asDiagonal() * gram * scales.asDiagonal();
+
+  // K = H - 2 I - L + (I + L) (H + L)^-1 (I + L), in which nothing large cancels.
+  gram.diagonal() += ridge;
+  factor_.compute(gram);
+  const Matrix inverse = factor_.solve(Matrix::Identity(size, size));
+  const Eigen::VectorXd lift = ridge.array() + 1;
+  gram += lift.asDiagonal() * inverse * lift.asDiagonal();
+  gram.diagonal() -= 2 * lift;
+  gram = varies.asDiagonal() * gram * varies.asDiagonal();
+
+  // S may not hold a relation of its own, which would show as a misfit that chance can explain.
+  const double degrees = varies.dot((1 - ridge.array() * inverse.diagonal().array()).matrix());
+  if (factor_.info() != Eigen::Success) gram.setZero();
+  regression_.load(gram, chi_squared_bound(std::max(degrees, 1.0), kLevel) / count_);
+}
+
+double CircuitSearch::misfit(const Regression::Fit& fit) {
+  const Index k = data_.k();
+  spread_ = fit.spread;
+  residual_ = fit.residual;
+  double total = 0;
+  for (Index a = 0; a < k; ++a) {
+    const double pivot = spread_(a, a);
+    total += count_ * residual_(a, a) / pivot;
+    // Regress action a out of the later ones, in both matrices.
+    for (Index b = a + 1; b < k; ++b) {
+      const double slope = spread_(b, a) / pivot;
+      for (Index c = a + 1; c < k; ++c) {
+        spread_(b, c) -= slope * spread_(a, c);
+        residual_(b, c) -= slope * residual_(a, c) +
+                           (residual_(b, a) - slope * residual_(a, a)) * spread_(a, c) / pivot;
+      }
+    }
+  }
+  return total;
+}
+
+double CircuitSearch::score(const Regression::Fit& fit) {
+  const double left = count_ - static_cast<double>(fit.width) - rank_;
+  if (fit.width > 0 && left < 1) return HUGE_VAL;
+  return misfit(fit) + price_ * static_cast<double>(fit.n_blocks) * count_ / std::max(left, 1.0);
+}
+
+bool CircuitSearch::at_noise(const Circuit& circuit) const {
+  const Index k = data_.k();
+  double doubt = 0;
+  for (Index c = 0; c < circuit.directions.cols(); ++c) {
+    const Index column = circuit.players[c / k] * k + c % k;
+    doubt += circuit.directions.col(c).squaredNorm() * noise_.variances[column] *
+             noise_.doubts[column] / rank_;
+  }
+  const double room = kStandardErrors * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt;
+  return std::log(circuit.variances.mean()) < room && std::isfinite(circuit.burdens.front());
+}
+
+std::optional<Circuit> CircuitSearch::find(const std::vector<Player>& pool, Index n_start) {
+  if (length(pool) < 2 || data_.rank(pool.front()) == 0) return std::nullopt;
+  load(pool);
+  SubsetSearch search(regression_, 1, *this);
+  if (n_start == 0) {
+    search.take_best_prefix();
+  } else {
+    SubsetSearch::Blocks start(n_start);
+    std::iota(start.begin(), start.end(), 1);
+    search.restart(start);
+  }
+  search.add_and_drop();
+  std::vector<Player> members{pool.front()};
+  for (const Index block : search.members()) members.push_back(pool[block]);
+
+  // Outsiders were pooled for their correlation with the player, so each may show nearly a price.
+  const auto outsiders = static_cast<double>(1 + length(pool) - length(members));
+  if (length(members) < 2 || misfit(regression_.fit()) > price_ * outsiders) return std::nullopt;
+  Circuit circuit = fitter_.fit(members, noise_.variances);
+  if (!at_noise(circuit)) return std::nullopt;
+
+  // With many instruments and few rows, a needless member can lessen the misfit by chance. So the
+  // least useful member must also pay its price in the residuals' variance.
+  for (SubsetSearch::Blocks blocks = search.members(); length(blocks) > 1;) {
+    std::vector<double> misfits;
+    for (const Index block : blocks) misfits.push_back(misfit(*regression_.preview(block)));
+    const Index weakest = std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
+    if (misfits[weakest] - misfit(regression_.fit()) > kBeyondDoubt * price_) break;
+    members.erase(members.begin() + 1 + weakest);
+    const Circuit smaller = fitter_.fit(members, noise_.variances);
+    const double loss =
+        circuit.count * rank_ * std::log(smaller.variances.mean() / circuit.variances.mean());
+    if (!(loss + rank_ * rank_ < price_) || !at_noise(smaller)) break;
+    circuit = smaller;
+    regression_.toggle(blocks[weakest]);
+    blocks.erase(blocks.begin() + weakest);
+  }
+  return circuit;
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measurement/basis.hpp"
+
+namespace nashgraph {
+
+/// A first guess from each player's best predictors. What they leave is the player's own noise plus
+/// theirs, and it is split in proportion to what each of those has left in turn.
+Noise guess_noise(const Observations& data, const std::vector<Response>& predictions);
+
+/// Noise of one variance in restored units.
+Noise noise_at_level(const Observations& data, double level, double doubt);
+
+/// The one level, in restored units, at which this share of the circuits have their residuals, if
+/// there is one. It is 0 if they are exact. `slack` is the relative error allowed beyond sampling
+/// error.
+std::optional<double> common_level(const Observations& data,
+                                   const std::vector<std::vector<Player>>& circuits, double slack,
+                                   double share);
+
+struct PooledNoise {
+  Noise noise;
+
+  /// Two relations with a member in common share its noise. This is the slope of their residuals'
+  /// covariances on those that the earlier noise implies, and its standard error.
+  double sharing = 0;
+  double sharing_error = 0;
+};
+
+/// Estimates each column's noise from the variances and covariances of the relations that it is in.
+/// What those leave open stays in the proportions of `prior`. The basis was fitted with `earlier`.
+PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise& earlier,
+                       const Noise& prior);
+
+}  // namespace nashgraph

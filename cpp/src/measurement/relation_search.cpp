@@ -1,0 +1,319 @@
+#include "measurement/relation_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <memory>
+
+#include "measurement/circuit_search.hpp"
+
+namespace nashgraph {
+namespace {
+
+using Status = Selection::Status;
+
+// Of the least eigenvalue of the correlations of a player and its predictors, as a median. A pair
+// with a correlation of 0.85 is tight, and one of 0.4 is too loose to tell from shocks in any case.
+constexpr double kTight = 1.0 / 6;
+constexpr double kLoosest = 0.6;
+
+constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
+constexpr double kNearlyAll = 0.95;
+constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
+constexpr double kStandardErrors = 4;
+constexpr int kMostRounds = 4;
+constexpr int kMostPasses = 8;
+
+std::vector<double> burdens_of(const Observations& data, const std::vector<Response>& predictions) {
+  std::vector<double> burdens(data.n_players());
+  for (Player player = 0; player < length(predictions); ++player) {
+    Matrix residual = predictions[player].residual;
+    for (Index a = 0; a < data.k(); ++a)
+      residual(a, a) += Noise::kLeast * data.variance(player * data.k() + a);
+    regularise(residual, 0);
+    burdens[player] =
+        log_determinant(residual) / static_cast<double>(std::max<Index>(data.rank(player), 1));
+  }
+  return burdens;
+}
+
+/// Puts these players straight after the pool's own, in their order.
+void promote(Pool& pool, const std::vector<Player>& players) {
+  Pool ordered{{pool.players.front()}};
+  for (const Player player : players) ordered.block_of(player);
+  for (const Player player : pool.players) ordered.block_of(player);
+  pool.players = ordered.players;
+}
+
+}  // namespace
+
+RelationSearch::RelationSearch(const Observations& data, const Problem& path, Paths& paths,
+                               const std::vector<Pool>& pools,
+                               const std::vector<Response>& predictions)
+    : data_(data),
+      path_(path),
+      paths_(paths),
+      rules_(path),
+      predictions_(predictions),
+      first_pools_(pools),
+      pools_(pools),
+      least_burdens_(burdens_of(data, predictions)),
+      basis_(rules_, least_burdens_) {}
+
+std::vector<std::vector<Player>> RelationSearch::predictor_sets() const {
+  std::vector<std::vector<Player>> sets;
+  for (Player player = 0; player < length(predictions_); ++player) {
+    std::vector<Player> set{player};
+    double carriers = 0;
+    for (const Edge& edge : predictions_[player].edges) {
+      if (edge.source >= data_.problem.n_inside()) continue;
+      set.push_back(edge.source);
+      carriers = std::max(carriers, edge.carriers);
+    }
+    if (carriers > kLeastCarriers) sets.push_back(set);
+  }
+  return sets;
+}
+
+double RelationSearch::looseness(const std::vector<std::vector<Player>>& sets) const {
+  if (sets.empty()) return 1;
+  std::vector<double> variances(data_.reader.n_columns());
+  for (Index c = 0; c < length(variances); ++c) variances[c] = data_.variance(c);
+  std::vector<double> least(sets.size());
+  data_.team.for_each_with(length(sets), [&] {
+    return [&, fitter = CircuitFitter(data_)](Index index) mutable {
+      least[index] = fitter.fit(sets[index], variances).variances.mean();
+    };
+  });
+  std::nth_element(least.begin(), least.begin() + length(least) / 2, least.end());
+  return least[length(least) / 2];
+}
+
+std::vector<std::vector<Player>> RelationSearch::member_sets() const {
+  std::vector<std::vector<Player>> sets;
+  for (const Circuit& circuit : basis_.circuits) {
+    std::vector<Player>& set = sets.emplace_back(circuit.players);
+    std::sort(set.begin(), set.end());
+  }
+  std::sort(sets.begin(), sets.end());
+  return sets;
+}
+
+bool RelationSearch::covers(const std::vector<std::vector<Player>>& sets, double share) const {
+  const auto memberships = basis_.memberships();
+  const auto covered = std::count_if(
+      sets.begin(), sets.end(), [&](const auto& set) { return !memberships[set.front()].empty(); });
+  return static_cast<double>(covered) >= share * static_cast<double>(sets.size());
+}
+
+// Only shared noise tells a loose relation from shocks, and only if it is not a link between two
+// pairs, which is all that a chance edge makes. So most circuits must be larger, and must overlap.
+bool RelationSearch::interlocked() const {
+  const auto memberships = basis_.memberships();
+  const auto tested =
+      std::count_if(basis_.circuits.begin(), basis_.circuits.end(), [&](const Circuit& circuit) {
+        const auto shared = [&](Player player) { return memberships[player].size() > 1; };
+        return length(circuit.players) > 2 &&
+               std::any_of(circuit.players.begin(), circuit.players.end(), shared);
+      });
+  return 2 * tested > length(basis_.circuits);
+}
+
+bool RelationSearch::contained() const {
+  std::vector<char> passed(basis_.circuits.size());
+  data_.team.for_each_with(length(passed), [&] {
+    return [&, searcher = std::make_unique<CircuitSearch>(data_, noise_)](Index index) {
+      passed[index] =
+          searcher->contained(basis_.circuits[index], pools_[basis_.pivots[index]].players) ? 1 : 0;
+    };
+  });
+  return static_cast<double>(std::count(passed.begin(), passed.end(), 1)) >=
+         kCovered * static_cast<double>(passed.size());
+}
+
+// Offers the basis each of these players' circuit among the free players.
+Index RelationSearch::search(const std::vector<Player>& players) {
+  std::vector<std::optional<Circuit>> found(players.size());
+  data_.team.for_each_with(length(players), [&] {
+    return [&, searcher = std::make_unique<CircuitSearch>(data_, noise_)](Index index) {
+      std::vector<Player> pool;
+      for (const Player player : pools_[players[index]].players) {
+        if (player < data_.problem.n_inside() && basis_.is_free(player)) pool.push_back(player);
+      }
+      found[index] = searcher->find(pool);
+    };
+  });
+  std::vector<Circuit> circuits;
+  for (std::optional<Circuit>& circuit : found) {
+    if (circuit) circuits.push_back(std::move(*circuit));
+  }
+  return basis_.offer(circuits);
+}
+
+// Pivots can predict a player so well that they keep its other relations off its path.
+void RelationSearch::extend_pools(const std::vector<Player>& players) {
+  Problem path = path_;
+  path.barred.resize(data_.n_players());
+  for (Player player = 0; player < data_.n_players(); ++player) {
+    path.barred[player] = player < data_.problem.n_inside() && basis_.is_free(player) ? 0 : 1;
+  }
+  path.targets = players;
+  std::vector<Pool> fresh(pools_.size());
+  gather_pools(data_, path, paths_, fresh);
+  for (const Player player : players) promote(pools_[player], fresh[player].players);
+}
+
+// Adding a multiple of one circuit to another keeps the basis's span, and can cancel a member. That
+// lessens the burden where a follower stands in for its leaders, or a coalition for one member.
+void RelationSearch::substitute() {
+  const auto memberships = basis_.memberships();
+  std::vector<Circuit> better = basis_.circuits;
+  data_.team.for_each_with(length(better), [&] {
+    return [&, searcher = std::make_unique<CircuitSearch>(data_, noise_)](Index index) {
+      const Player pivot = basis_.pivots[index];
+      const Circuit& own = basis_.circuits[index];
+      const auto cancel = [&](Player member, const Circuit& other) {
+        Pool both{{pivot}};
+        for (const Circuit* circuit : {&own, &other}) {
+          for (const Player player : circuit->players) {
+            if (player != member) both.block_of(player);
+          }
+        }
+        const std::optional<Circuit> found = searcher->find(both.players, length(both.players) - 1);
+        if (found && basis_.may_own(pivot, *found) &&
+            found->burden(pivot) < better[index].burden(pivot))
+          better[index] = *found;
+      };
+      for (const Player member : own.players) {
+        for (const Circuit* other : memberships[member]) {
+          const auto shared = std::count_if(own.players.begin(), own.players.end(),
+                                            [&](Player p) { return other->has(p); });
+          // Only then can the result be as small, or be rid of a pivot whose noise it need not
+          // carry.
+          const bool stands_in = !basis_.is_free(member) && other == &basis_.circuit_of(member);
+          if (!other->has(pivot) && (2 * shared > length(other->players) || stands_in))
+            cancel(member, *other);
+        }
+      }
+    };
+  });
+  for (Index index = 0; index < length(better); ++index) basis_.replace(index, better[index]);
+}
+
+// Any relation among the free players is independent of the basis, so it is complete when they have
+// none.
+void RelationSearch::find_basis() {
+  const auto memberships = basis_.memberships();
+  for (Player player = 0; player < length(predictions_); ++player) {
+    if (memberships[player].empty()) continue;
+    promote(pools_[player],
+            (basis_.is_free(player) ? *memberships[player].front() : basis_.circuit_of(player))
+                .players);
+  }
+  basis_ = Basis(rules_, least_burdens_);
+  std::vector<Player> players = path_.targets;
+  for (int pass = 0; pass < kMostPasses && search(players) > 0; ++pass) {
+    players.erase(std::remove_if(players.begin(), players.end(),
+                                 [&](Player p) { return !basis_.is_free(p); }),
+                  players.end());
+    if (players.empty()) break;
+    extend_pools(players);
+  }
+  substitute();
+}
+
+void RelationSearch::refit_basis() {
+  data_.team.for_each_with(length(basis_.circuits), [&] {
+    return [&, fitter = CircuitFitter(data_)](Index index) mutable {
+      basis_.circuits[index] = fitter.fit(basis_.circuits[index].players, noise_.variances);
+    };
+  });
+}
+
+Status RelationSearch::run(bool imposed) {
+  const std::vector<std::vector<Player>> related = predictor_sets();
+  const double loose = looseness(related);
+  if (!imposed && loose > kLoosest) return Status::kLooseRelations;
+
+  // Predictors that hold several relations, or miss a member, give only a rough level.
+  const std::optional<double> rough = common_level(data_, related, 2 * Noise::kEstimated, 0.5);
+  const bool tight = imposed || loose <= kTight;
+  if (!tight && !rough) return Status::kLooseRelations;
+  Noise guess =
+      rough ? noise_at_level(data_, *rough, Noise::kEstimated) : guess_noise(data_, predictions_);
+  noise_ = guess;
+  find_basis();
+  if (rough && tight &&
+      !(covers(related, kNearlyAll) &&
+        common_level(data_, member_sets(), Noise::kEstimated, kCovered))) {
+    pools_ = first_pools_;
+    basis_ = Basis(rules_, least_burdens_);
+    noise_ = guess = guess_noise(data_, predictions_);
+    find_basis();
+  }
+
+  std::vector<std::vector<Player>> before;
+  bool steady = false;  // Relations that are not really there keep changing with the noise.
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (round > 0) find_basis();
+    if (!imposed && round == 0 && !covers(related, kCovered))
+      return tight ? Status::kResidualsSpread : Status::kLooseRelations;
+    const std::vector<std::vector<Player>> sets = member_sets();
+    const std::optional<double> level = common_level(data_, sets, Noise::kShared / 2, kCovered);
+    const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess);
+    if (!imposed && round == 0 && loose > Noise::kLeast) {
+      const double margin = kStandardErrors * pooled.sharing_error;
+      if (!tight && (pooled.sharing < std::max(margin, 0.5) || !interlocked()))
+        return Status::kLooseRelations;
+      if (pooled.sharing < 0.25 && pooled.sharing + margin < 1) return Status::kExactSources;
+    }
+    noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
+    refit_basis();
+    std::vector<std::vector<Player>> same;
+    std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
+                          std::back_inserter(same));
+    steady = static_cast<double>(same.size()) >= kCovered * static_cast<double>(sets.size());
+    if (sets == before) break;
+    before = sets;
+  }
+  if (imposed) return Status::kImposed;
+  if ((!steady && loose > Noise::kLeast) || !covers(related, kCovered) || !contained())
+    return Status::kResidualsSpread;
+  if (tight) return Status::kTightRelations;
+  return noise_.level ? Status::kOneLevel : Status::kLooseRelations;
+}
+
+std::vector<Response> RelationSearch::responses() const {
+  std::vector<Response> all = predictions_;
+  auto memberships = basis_.memberships();
+  // The noise of a member of just one relation can be traded for that of the others.
+  Noise noise = noise_;
+  for (Index column = 0; !noise.level && column < length(noise.doubts); ++column) {
+    if (memberships[column / data_.k()].size() < 2) noise.doubts[column] = Noise::kGuessed;
+  }
+  for (Index index = 0; index < length(basis_.pivots); ++index)
+    memberships[basis_.pivots[index]] = {&basis_.circuits[index]};
+  data_.team.for_each_with(length(all), [&] {
+    return [&, fitter = CircuitFitter(data_), known = std::vector<Player>()](Index index) mutable {
+      const auto player = static_cast<Player>(index);
+      for (const Circuit* circuit : memberships[player]) {
+        if (!basis_.may_own(player, *circuit)) continue;
+        rules_.list_known(player, known);
+        all[player] = fitter.solve_for(player, *circuit, noise, known);
+        return;
+      }
+    };
+  });
+  for (Player player = 0; player < length(all); ++player) {
+    for (Edge& edge : all[player].edges) {
+      if (edge.source >= length(all)) continue;
+      const std::vector<Edge>& back = all[edge.source].edges;
+      const bool returned =
+          std::any_of(back.begin(), back.end(), [&](const Edge& e) { return e.source == player; });
+      if (!returned) edge.direction = Direction::kOneWay;
+    }
+  }
+  return all;
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "measurement/noise_estimates.hpp"
+#include "selection/pools.hpp"
+
+namespace nashgraph {
+
+/// Learns x = W x from samples in which each column has independent noise of its own size.
+///
+/// It alternates between finding a basis of circuits at the noise believed so far, and estimating
+/// the noise from that basis. Each pivot then owns its circuit, and each free player owns the one
+/// that burdens it least.
+class RelationSearch {
+ public:
+  /// `predictions` are the best predictors from those pools.
+  RelationSearch(const Observations& data, const Problem& path, Paths& paths,
+                 const std::vector<Pool>& pools, const std::vector<Response>& predictions);
+
+  /// Says whether the data bear the model out. With `imposed` it is fitted in any case.
+  Selection::Status run(bool imposed);
+
+  /// After the model was fitted. A player in no circuit keeps its predictors.
+  [[nodiscard]] std::vector<Response> responses() const;
+  [[nodiscard]] const Noise& noise() const { return noise_; }
+
+ private:
+  [[nodiscard]] std::vector<std::vector<Player>> predictor_sets() const;
+  [[nodiscard]] double looseness(const std::vector<std::vector<Player>>& sets) const;
+  [[nodiscard]] std::vector<std::vector<Player>> member_sets() const;
+  [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
+  [[nodiscard]] bool interlocked() const;
+  [[nodiscard]] bool contained() const;
+  void find_basis();
+  Index search(const std::vector<Player>& players);
+  void extend_pools(const std::vector<Player>& players);
+  void substitute();
+  void refit_basis();
+
+  const Observations& data_;
+  const Problem& path_;
+  Paths& paths_;
+  const EdgeRules rules_;
+  const std::vector<Response>& predictions_;
+  const std::vector<Pool>& first_pools_;
+  std::vector<Pool> pools_;
+  std::vector<double> least_burdens_;
+  Noise noise_;
+  Basis basis_;
+};
+
+}  // namespace nashgraph

@@ -1,0 +1,227 @@
+#include "shocks/chain.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numeric>
+
+#include "inference/levels.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr int kMostSettlingPasses = 30;
+constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
+constexpr double kShapeLevel = 0.01;  // Of the test that one player's shock is not normal.
+constexpr Index kLeastShared = 6;     // Moves, that repay waking the other threads.
+
+// Each link found per player allows this many times more false ones than an empty game would have.
+// At 200 observations that keeps false discoveries near 3% of the links.
+constexpr double kFalseDiscoveries = 3;
+
+/// A number in [0, 1) that depends only on its arguments: Steele, Lea and Flood's SplitMix64.
+double uniform(Index link, Index sweep) {
+  auto bits = static_cast<std::uint64_t>(link * 4096 + sweep + 1) * 0x9E3779B97F4A7C15U;
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+  return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
+}
+
+}  // namespace
+
+Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools)
+    : data(given),
+      network(data.n_players(), data.k()),
+      judges(data.team, [this] { return std::make_unique<PairJudge>(data, network); }),
+      links(data, rules, pools, judges),
+      shaped_(data.n_players()),
+      moved_at_(data.n_players()) {
+  for (const Link& link : links.all) count = std::max(count, link.count);
+}
+
+bool Chain::up_to_date(const Link& link) const {
+  return link.judged_at >= std::max(moved_at_[link.sides[0]], moved_at_[link.sides[1]]);
+}
+
+void Chain::disturb_all() {
+  for (Link& link : links.all) {
+    if (link.linked()) link.judged_at = -1;
+  }
+}
+
+PerState Chain::judge(const Link& link, std::array<bool, kStates> wanted) {
+  wanted[kFree] = wanted[kFree] && free_allowed;
+  const bool shaped = link.inside && (shaped_[link.sides[0]] != 0 || shaped_[link.sides[1]] != 0);
+  return judges.own().judge(link, wanted, tails_ && shaped ? &*tails_ : nullptr);
+}
+
+PerState Chain::scores(const Link& link, const PerState& misfits) const {
+  PerState all;
+  for (int state = 0; state < kStates; ++state) {
+    all[state] = heat * misfits[state] + (state == kFree ? link.free_price : 0);
+    if (state != kUnlinked)
+      all[state] += link.link_price - discount_ + (link.inside ? state_prices_[state] : 0);
+  }
+  return all;
+}
+
+PerState Chain::probabilities(const Link& link) const {
+  const PerState all = scores(link, link.misfits);
+  const double least = *std::min_element(all.begin(), all.end());
+  PerState shares{};
+  if (std::isinf(least)) {
+    shares[link.state] = 1;
+    return shares;
+  }
+  constexpr double kNegligible = 40;  // In score: a probability of 2e-9.
+  for (int state = 0; state < kStates; ++state) {
+    if (all[state] - least < kNegligible) shares[state] = std::exp((least - all[state]) / 2);
+  }
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
+State Chain::drawn(Index index) const {
+  const PerState shares = probabilities(links.all[index]);
+  double chance = uniform(index, sweeps_);
+  int last = 0;
+  for (int state = 0; state < kStates && chance >= 0; ++state) {
+    if (shares[state] > 0) last = state;
+    chance -= shares[state];
+  }
+  return static_cast<State>(last);
+}
+
+// Each kind of link is priced by how rare it is among the others, as if one of each had been seen.
+void Chain::learn_prices() {
+  PerState counts{0, 0.5, 0.5, 1, 1};
+  double linked = 0;
+  for (const Link& link : links.all) {
+    if (!link.linked()) continue;
+    ++linked;
+    if (!link.allowed[kTied]) continue;
+    const PerState shares = probabilities(link);
+    for (int state = 1; state < kStates; ++state) counts[state] += shares[state];
+  }
+  counts[kFirstAnswers] = counts[kSecondAnswers] =
+      (counts[kFirstAnswers] + counts[kSecondAnswers]) / 2;
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  for (int state = 1; state < kStates; ++state)
+    state_prices_[state] = -2 * std::log(counts[state] / total);
+  // Larger blocks have the power to do without the discount.
+  discount_ = 2 * std::log1p(kFalseDiscoveries * linked /
+                             static_cast<double>(data.problem.n_inside() * data.k() * data.k()));
+}
+
+Chain::Move Chain::move_to(Link& link, State state) {
+  PairJudge& last = judges.own();
+  link.variance_ratio = last.variance_ratio(state);
+  return {state, {{last.row(state, 0), last.row(state, 1)}}};
+}
+
+Index Chain::apply(Link& link, const Move& move) {
+  link.judged_at = ++clock_;
+  link.state = move.state;
+  Index moved = 0;
+  const double noticeable =
+      kNoticeable * kNoticeable * static_cast<double>(data.k()) / (heat * link.count);
+  for (int side = 0; move.rows && side < 2; ++side) {
+    if (network.set_row(link.sides[side], (*move.rows)[side]) <= noticeable) continue;
+    moved_at_[link.sides[side]] = clock_;
+    ++moved;
+  }
+  return moved;
+}
+
+template <class Due, class Propose>
+Index Chain::pass(const Due& due, const Propose& propose) {
+  Index moved = 0;
+  std::vector<Index> chosen;
+  std::vector<Move> moves;
+  for (const std::vector<Index>& batch : links.batches) {
+    chosen.clear();
+    std::copy_if(batch.begin(), batch.end(), std::back_inserter(chosen), due);
+    moves.assign(chosen.size(), {});
+    const Index run = length(chosen) < kLeastShared ? kLeastShared : 1;
+    data.team.for_each(divide_up(length(chosen), run), [&](Index piece) {
+      const Range items = Range::piece(piece, run, length(chosen));
+      for (Index item = items.first; item < items.first + items.count; ++item)
+        moves[item] = propose(chosen[item]);
+    });
+    for (Index item = 0; item < length(chosen); ++item)
+      moved += apply(links.all[chosen[item]], moves[item]);
+  }
+  return moved;
+}
+
+void Chain::sweep() {
+  ++sweeps_;
+  learn_prices();
+  const auto due = [&](Index index) {
+    return !up_to_date(links.all[index]) || drawn(index) != links.all[index].state;
+  };
+  pass(due, [&](Index index) -> Move {
+    Link& link = links.all[index];
+    if (!link.linked() && link.allowed[kUnlinked] && !up_to_date(link) &&
+        !judges.own().promising(link)) {
+      link.misfits = {0, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+      return {kUnlinked, {}};
+    }
+    link.misfits = judge(link, link.allowed);
+    const State state = drawn(index);
+    if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
+      return {link.state, {}};
+    return move_to(link, state);
+  });
+}
+
+void Chain::settle() {
+  const auto due = [&](Index index) {
+    const Link& link = links.all[index];
+    return link.judged_at < 0 || (link.linked() && !up_to_date(link));
+  };
+  const auto refit = [&](Index index) -> Move {
+    Link& link = links.all[index];
+    if (std::isfinite(judges.own().judge(link, only(link.state), nullptr)[link.state]))
+      return move_to(link, link.state);
+    // With no stable fit to be had, the weights stay, but for those that the state rules out.
+    Move move{link.state, {{network.row(link.sides[0]), network.row(link.sides[1])}}};
+    for (int side = 0; side < 2; ++side) {
+      if (!answers(link.state, side)) (*move.rows)[side].drop(link.sides[1 - side]);
+    }
+    return move;
+  };
+  for (int passes = 0; passes < kMostSettlingPasses && pass(due, refit) > 0;) ++passes;
+}
+
+// If clearly more shocks are far from normal than chance allows, all are judged by their shape.
+void Chain::test_tails() {
+  const Tails& tails = tails_ ? *tails_ : tails_.emplace(data);
+  const Index n = data.problem.n_inside();
+  std::vector<double> gains(n);
+  data.team.for_each_with(n, [&] {
+    return [&, reader = Tails::Reader(tails)](Index index) mutable {
+      const auto player = static_cast<Player>(index);
+      const Network::Row row = network.row(player);
+      std::vector<Player> players = row.sources;
+      players.push_back(player);
+      reader.select_rows(players);
+      gains[player] = reader.gain(player, row);
+    };
+  });
+  const auto beyond = [&](Player player, double level) {
+    return gains[player] > chi_squared_bound(2 * static_cast<double>(data.rank(player)), level);
+  };
+  double unusual = 0;
+  for (Player player = 0; player < n; ++player) unusual += beyond(player, kShapeLevel) ? 1 : 0;
+  const bool common = unusual > 5 * kShapeLevel * static_cast<double>(n) + 3;
+  for (Player player = 0; player < n; ++player) {
+    if (shaped_[player] != 0 || !(common || beyond(player, kShapeLevel / static_cast<double>(n))))
+      continue;
+    shaped_[player] = 1;
+    disturb(player);
+  }
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,153 @@
+#include "shocks/kicks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+namespace nashgraph {
+namespace {
+
+constexpr int kRounds = 3;
+constexpr Index kMostAnswers = 60;    // Links judged in one kick; more means that it has run wild.
+constexpr Index kJudgedPerLink = 25;  // In all kicks together, which bounds their time.
+constexpr double kLeastGain = 1;      // In chi-squared: above the error of the bookkeeping.
+
+/// A link, and the states that it is forced among.
+using Push = std::pair<Index, std::array<bool, kStates>>;
+
+class Kicker {
+ public:
+  explicit Kicker(Chain& chain)
+      : chain_(chain), links_(chain.links), stirred_(chain.data.n_players(), 1) {
+    for (const Link& link : links_.all) budget_ += link.linked() ? kJudgedPerLink : 0;
+  }
+
+  /// Kicks at the links of the players whom the last round moved.
+  void round() {
+    const std::vector<char> due = std::exchange(stirred_, std::vector<char>(stirred_.size()));
+    for (Index index = 0; index < length(links_.all) && budget_ > 0; ++index) {
+      const Link& link = links_.all[index];
+      if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
+      if (!any_near(link, [](const Link& other) { return other.state != kTied; })) continue;
+      std::vector<Push> pushes = open_triangles(link);
+      const bool odd =
+          !pushes.empty() || any_near(link, [](const Link& other) { return !other.one_way(); });
+      if (length(pushes) > (link.linked() ? 0 : 1)) {
+        pushes.emplace_back(index, link.allowed).second[kUnlinked] = false;
+        if (kick(pushes)) continue;
+      }
+      for (const State state : {kFirstAnswers, kSecondAnswers, kTied}) {
+        if (odd && link.linked() && state != link.state && link.allowed[state] &&
+            kick({{index, only(state)}}))
+          break;
+      }
+    }
+  }
+
+ private:
+  template <class Test>
+  [[nodiscard]] bool any_near(const Link& link, const Test& test) const {
+    for (const Player player : link.sides) {
+      for (const Index index : links_.of[player]) {
+        const Link& other = links_.all[index];
+        if (other.linked() && other.allowed[kTied] && test(other)) return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::vector<Push> open_triangles(const Link& link) const {
+    std::vector<Push> pushes;
+    for (const Index first : links_.of[link.sides[0]]) {
+      if (!links_.all[first].linked() || &links_.all[first] == &link) continue;
+      const Index second =
+          links_.between(link.sides[1], links_.all[first].other_than(link.sides[0]));
+      if (second < 0 || !links_.all[second].linked()) continue;
+      const Index weaker = links_.all[first].gain() < links_.all[second].gain() ? first : second;
+      if (links_.all[weaker].allowed[kUnlinked]) pushes.emplace_back(weaker, only(kUnlinked));
+    }
+    return pushes;
+  }
+
+  /// Moves a link to its best state among these, and returns whether that is another.
+  bool answer(Index index, const std::array<bool, kStates>& wanted) {
+    Link& link = links_.all[index];
+    PairJudge& judge = chain_.judges.own();
+    --budget_;
+    const PerState scores = chain_.scores(link, chain_.judge(link, wanted));
+    const auto best =
+        static_cast<State>(std::min_element(scores.begin(), scores.end()) - scores.begin());
+    // Moves next door loosen a tie, so it is restored, and charged for, even if it stays.
+    if (std::isinf(scores[best]) || (best == link.state && best != kTied)) return false;
+    PerState now;
+    now.fill(judge.current(link, link.state));
+    cost_ += scores[best] - chain_.scores(link, now)[link.state];
+    states_.emplace(index, link.state);
+    for (int side = 0; side < 2; ++side) {
+      rows_.emplace(link.sides[side], chain_.network.row(link.sides[side]));
+      chain_.network.set_row(link.sides[side], judge.row(best, side));
+    }
+    return std::exchange(link.state, best) != best;
+  }
+
+  bool kick(const std::vector<Push>& pushes) {
+    chain_.data.team.checkpoint();
+    rows_.clear();
+    states_.clear();
+    cost_ = 0;
+    std::vector<Index> queue;
+    queue.reserve(pushes.size());
+    for (const Push& push : pushes) queue.push_back(push.first);
+    const Index last = budget_ - kMostAnswers;
+    for (Index next = 0; next < length(queue) && budget_ > last; ++next) {
+      const Index index = queue[next];
+      const Link& link = links_.all[index];
+      const bool pushed = next < length(pushes);
+      if (!pushed && !link.linked() && !chain_.judges.own().promising(link)) continue;
+      if (!answer(index, pushed ? pushes[next].second : link.allowed)) continue;
+      for (const Player player : link.sides) {
+        for (const Index other : links_.of[player]) {
+          if (std::find(queue.begin() + next, queue.end(), other) == queue.end())
+            queue.push_back(other);
+        }
+      }
+    }
+    const bool differs = std::any_of(states_.begin(), states_.end(), [&](auto kept) {
+      return links_.all[kept.first].state != kept.second;
+    });
+    const bool better = differs && cost_ < -kLeastGain && budget_ > last;
+    for (const auto& [player, row] : rows_) {
+      if (better) {
+        chain_.disturb(player);
+        stirred_[player] = 1;
+      } else {
+        chain_.network.set_row(player, row);
+      }
+    }
+    for (const auto& [index, state] : states_) {
+      if (!better) links_.all[index].state = state;
+    }
+    return better;
+  }
+
+  Chain& chain_;
+  Links& links_;
+  std::vector<char> stirred_;
+  Index budget_ = 0;
+  double cost_ = 0;
+  std::map<Player, Network::Row> rows_;  // As they were before the kick,
+  std::map<Index, State> states_;        // and likewise.
+};
+
+}  // namespace
+
+void kick_out_of_local_optima(Chain& chain) {
+  Kicker kicker(chain);
+  for (int round = 0; round < kRounds; ++round) {
+    kicker.round();
+    chain.sweep();
+  }
+}
+
+}  // namespace nashgraph

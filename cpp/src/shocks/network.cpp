@@ -1,0 +1,145 @@
+#include "shocks/network.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nashgraph {
+namespace {
+
+// Responses are cut short after this many rounds over the players reached. A change that has grown
+// past the largest norm is running away.
+constexpr Index kMostRounds = 25;
+constexpr double kLargest = 1e3;
+
+auto find_link(std::vector<Network::Link>& links, Player other) {
+  return std::find_if(links.begin(), links.end(), [&](auto link) { return link.other == other; });
+}
+
+}  // namespace
+
+void Network::Row::drop(Player source) {
+  const Index place = std::find(sources.begin(), sources.end(), source) - sources.begin();
+  if (place == length(sources)) return;
+  const Index k = weights.rows();
+  weights.middleCols(place * k, k) = Matrix(weights.rightCols(k));
+  weights = Matrix(weights.leftCols(weights.cols() - k));
+  sources[place] = sources.back();
+  sources.pop_back();
+}
+
+Network::Row Network::row(Player target) const {
+  Row row{{}, Matrix(k_, length(sources_[target]) * k_)};
+  for (const Link link : sources_[target]) {
+    row.weights.middleCols(length(row.sources) * k_, k_) =
+        Eigen::Map<const Matrix>(block(link), k_, k_);
+    row.sources.push_back(link.other);
+  }
+  return row;
+}
+
+double Network::set_row(Player target, const Row& row) {
+  double change = 0;
+  std::vector<Link>& links = sources_[target];
+  for (Index index = length(links) - 1; index >= 0; --index) {
+    const Link link = links[index];
+    if (std::count(row.sources.begin(), row.sources.end(), link.other) > 0) continue;
+    users_[link.other].erase(find_link(users_[link.other], target));
+    links.erase(links.begin() + index);
+    free_slots_.push_back(link.slot);
+    change = HUGE_VAL;
+  }
+  for (Index j = 0; j < length(row.sources); ++j) {
+    const Player source = row.sources[j];
+    if (find_link(links, source) == links.end()) {
+      if (free_slots_.empty()) {
+        free_slots_.push_back(length(weights_) / (k_ * k_));
+        weights_.resize(weights_.size() + k_ * k_);
+      }
+      links.push_back({source, free_slots_.back()});
+      users_[source].push_back({target, free_slots_.back()});
+      free_slots_.pop_back();
+      change = HUGE_VAL;
+    }
+    Eigen::Map<Matrix> kept(&weights_[find_link(links, source)->slot * k_ * k_], k_, k_);
+    change = std::max(change, (kept - row.weights.middleCols(j * k_, k_)).squaredNorm());
+    kept = row.weights.middleCols(j * k_, k_);
+  }
+  return change;
+}
+
+Feedback::Feedback(const Network& network, double tolerance, MemoryBudget& budget)
+    : network_(network),
+      tolerance_(tolerance),
+      area_(2 * network.k() * network.k()),
+      amounts_(budget),
+      change_(area_),
+      marks_(network.n_players(), Mark::kUntouched) {
+  amounts_.zeros(2 * network.n_players() * area_);
+}
+
+template <class Size>
+bool Feedback::spread(Size k, const std::vector<Player>& held) {
+  const double least = tolerance_ * tolerance_ * static_cast<double>(k);
+  double* __restrict change = change_.data();
+  bool runaway = false;
+  for (Index next = 0; next < length(queue_) && !runaway; ++next) {
+    if (next > kMostRounds * length(touched_)) break;
+    const Player source = queue_[next];
+    if (next >= length(held)) marks_[source] = Mark::kTouched;
+    double* __restrict own = passed(source);
+    for (Index c = 0; c < 2 * k * k; ++c) {
+      own[c] += change[c] = own[2 * k * k + c];
+      own[2 * k * k + c] = 0;
+    }
+    for (const Network::Link link : network_.users(source)) {
+      Mark& mark = marks_[link.other];
+      if (mark == Mark::kHeld) continue;
+      const double* __restrict block = network_.block(link);
+      double* __restrict out = pending(link.other);
+      double size = 0;
+      for (Index a = 0; a < k; ++a) {
+        for (Index c = 0; c < 2 * k; ++c) {
+          double sum = out[a * 2 * k + c];
+          for (Index b = 0; b < k; ++b) sum += block[a * k + b] * change[b * 2 * k + c];
+          out[a * 2 * k + c] = sum;
+          size += sum * sum;
+        }
+      }
+      runaway = runaway || !(size < kLargest * kLargest);
+      if (mark == Mark::kUntouched) {
+        touched_.push_back(link.other);
+        mark = Mark::kTouched;
+      }
+      if (size > least && mark == Mark::kTouched) {
+        queue_.push_back(link.other);
+        mark = Mark::kWaiting;
+      }
+    }
+  }
+  return !runaway;
+}
+
+bool Feedback::find(const std::vector<Player>& held, const std::vector<Player>& asked,
+                    Matrix& out) {
+  const Index k = network_.k();
+  out.resize(length(asked) * k, length(held) * k);
+  if (asked.empty()) return true;
+  touched_ = queue_ = held;
+  for (Index j = 0; j < length(held); ++j) {
+    marks_[held[j]] = Mark::kHeld;
+    for (Index a = 0; a < k; ++a) pending(held[j])[a * 2 * k + j * k + a] = 1;
+  }
+  bool settled = false;
+  with_fixed_size<4>(k, [&](auto size) { settled = spread(size, held); });
+  for (Index j = 0; j < length(asked); ++j) {
+    out.middleRows(j * k, k) = view({passed(asked[j]), 2 * k}, k, out.cols()) +
+                               view({pending(asked[j]), 2 * k}, k, out.cols());
+  }
+  for (const Player player : touched_) {
+    std::fill_n(passed(player), 2 * area_, 0.0);
+    marks_[player] = Mark::kUntouched;
+  }
+  return settled;
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,65 @@
+#include "shocks/overdispersion.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace nashgraph {
+namespace {
+
+constexpr Index kEnoughCouples = 1000;
+constexpr Index kMostPerLink = 8;  // So that the followers of one hub are not the whole sample.
+
+/// The median of the couple's chi-squared statistic under chance, after Wilson and Hilferty.
+double typical(const Observations& data, const Couple& couple) {
+  const auto degrees = static_cast<double>(data.rank(couple.sides[0]) * data.rank(couple.sides[1]));
+  return degrees * std::pow(1 - 2 / (9 * degrees), 3);
+}
+
+std::vector<Couple> two_links_apart(Chain& chain) {
+  std::vector<std::vector<Player>> around(chain.data.problem.n_inside());
+  for (const Link& link : chain.links.all) {
+    for (int side = 0; side < 2 && link.linked() && link.inside; ++side)
+      around[link.sides[side]].push_back(link.sides[1 - side]);
+  }
+  std::vector<Couple> couples;
+  std::set<std::pair<Player, Player>> listed;
+  for (const Link& link : chain.links.all) {
+    if (!link.linked() || !link.inside || length(couples) > kEnoughCouples) continue;
+    for (const Player first : link.sides) {
+      const std::vector<Player>& beyond = around[link.other_than(first)];
+      for (Index j = 0; j < std::min(length(beyond), kMostPerLink); ++j) {
+        const Player second = beyond[j];
+        if (second == first || std::count(around[first].begin(), around[first].end(), second) > 0)
+          continue;
+        if (listed.insert(std::minmax(first, second)).second)
+          couples.push_back(chain.judges.own().couple(first, second));
+      }
+    }
+  }
+  return couples;
+}
+
+}  // namespace
+
+double overdispersion(Chain& chain, double least_heat) {
+  const std::vector<Couple> couples = two_links_apart(chain);
+  std::vector<double> ratios(couples.size());
+  chain.data.team.for_each(length(couples), [&](Index index) {
+    const double ratio =
+        chain.judges.own().leftover(couples[index]) / typical(chain.data, couples[index]);
+    ratios[index] = std::isfinite(ratio) ? ratio : 1;
+  });
+  for (const Link& link : chain.links.all) {
+    if (link.linked() && link.inside && link.gain() * least_heat < link.link_price)
+      ratios.push_back(link.gain() / typical(chain.data, link));
+  }
+  // One standard error below the median, so that a few couples do not show misfit by chance.
+  const auto size = static_cast<double>(ratios.size());
+  const auto place = static_cast<Index>((size - std::sqrt(size)) / 2);
+  if (place < 1) return 1;
+  std::nth_element(ratios.begin(), ratios.begin() + place, ratios.end());
+  return std::max(1.0, ratios[place]);
+}
+
+}  // namespace nashgraph

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "shocks/chain.hpp"
+
+namespace nashgraph {
+
+/// How much larger than chance the correlations are that the network leaves unexplained: at
+/// least 1.
+///
+/// No linear model is exactly true of real data, so on long panels ever more links look
+/// significant. As in genomic control (Devlin and Roeder, 1999), the misfit is read from the median
+/// statistic, here among players two links apart and among the links too weak to pay at
+/// `least_heat`.
+double overdispersion(Chain& chain, double least_heat);
+
+}  // namespace nashgraph

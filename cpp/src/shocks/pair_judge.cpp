@@ -1,0 +1,163 @@
+#include "shocks/pair_judge.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+
+#include "inference/levels.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr double kRidge = 1e-8;      // Keeps the likelihood of exact relations finite.
+constexpr double kAccuracy = 0.003;  // In units of chi-squared.
+constexpr double kPromising = 0.3;   // Of the price: a link that gains less is not worked out.
+
+// Over the root of the count, so that the bias from gaps shrinks as fast as sampling error does.
+constexpr double kCautionPerAction = 8;
+
+// Running a cycle backwards, with the inverse weights, can fit nearly as well as the truth. The
+// reading in which changes die out sooner is taken to be the likelier, and ties are exempt because
+// they have no other reading. At this price a loop must keep nine tenths to cost as much as 3
+// links.
+double loop_price(State state, double loop) {
+  constexpr double kPrice = 15;
+  return state == kTied ? 0 : -kPrice * std::log1p(-loop);
+}
+
+double typical_count(const Observations& data) {
+  return *std::max_element(data.problem.counts.begin(), data.problem.counts.end());
+}
+
+}  // namespace
+
+// Feedback is followed until it is a small fraction of the standard error of a weight.
+PairJudge::PairJudge(const Observations& data, const Network& network)
+    : data_(data),
+      network_(network),
+      caution_(std::min(
+          1.0, kCautionPerAction * static_cast<double>(data.k()) / std::sqrt(typical_count(data)))),
+      moments_(data),
+      feedback_(network, std::min(0.005, 0.2 / std::sqrt(typical_count(data))), data.team.memory()),
+      model_(PairModel::make(data.k())) {}
+
+Couple PairJudge::couple(Player first, Player second) const {
+  Couple couple{{first, second}, {}, moments_.pairwise_count(first, second, caution_)};
+  const auto degrees = static_cast<double>(data_.rank(first) * data_.rank(second));
+  couple.link_price = link_bound(degrees, static_cast<double>(data_.n_players()), couple.count);
+  couple.free_price = link_bound(degrees, 0, couple.count);
+  return couple;
+}
+
+MatrixView PairJudge::gather(const Couple& couple) {
+  others_.clear();
+  for (int side = 0; side < 2; ++side) {
+    sources_[side].clear();
+    for (const Network::Link link : network_.sources(couple.sides[side])) {
+      if (link.other == couple.sides[1 - side]) continue;
+      const Index place = std::find(others_.begin(), others_.end(), link.other) - others_.begin();
+      if (place == length(others_)) others_.push_back(link.other);
+      sources_[side].push_back(place);
+    }
+  }
+  players_.assign(couple.sides.begin(), couple.sides.end());
+  players_.insert(players_.end(), others_.begin(), others_.end());
+
+  MatrixView covariance = moments_.pairwise(players_, caution_);
+  regularise(covariance, kRidge);
+  return covariance;
+}
+
+Matrix PairJudge::residual_covariance(const Couple& couple, const MatrixView& covariance) {
+  const Index k = data_.k();
+  residuals_.setIdentity(2 * k, covariance.cols());
+  for (int side = 0; side < 2; ++side) {
+    for (const Network::Link link : network_.sources(couple.sides[side])) {
+      const Index place =
+          std::find(players_.begin(), players_.end(), link.other) - players_.begin();
+      residuals_.block(side * k, place * k, k, k) =
+          -Eigen::Map<const Matrix>(network_.block(link), k, k);
+    }
+  }
+  return Matrix(residuals_ * covariance) * residuals_.transpose();
+}
+
+double PairJudge::current(const Couple& couple, State state) {
+  const Index k = data_.k();
+  const Matrix joint = residual_covariance(couple, gather(couple));
+  const Matrix open =
+      residuals_.leftCols(2 * k) + residuals_.rightCols(responses_.rows()) * responses_;
+  double misfit = count_ * (log_determinant(joint.topLeftCorner(k, k)) +
+                            log_determinant(joint.bottomRightCorner(k, k)) -
+                            log_determinant(Matrix(open * open.transpose())));
+  const auto total = [&](Index side) {
+    const Matrix own = open.block(side * k, side * k, k, k);
+    return Matrix(own.inverse() * open.block(side * k, (1 - side) * k, k, k));
+  };
+  misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))));
+  for (int side = 0; shaped_ && side < 2; ++side)
+    misfit -= shapes_->gain(couple.sides[side], network_.row(couple.sides[side]));
+  return misfit;
+}
+
+double PairJudge::leftover(const Couple& couple) {
+  const Index k = data_.k();
+  const Matrix joint = residual_covariance(couple, gather(couple));
+  const double gain = log_determinant(joint.topLeftCorner(k, k)) +
+                      log_determinant(joint.bottomRightCorner(k, k)) - log_determinant(joint);
+  return couple.count * gain;
+}
+
+bool PairJudge::promising(const Couple& couple) {
+  return leftover(couple) > kPromising * couple.link_price;
+}
+
+PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>& wanted,
+                          const Tails* tails) {
+  PerState misfits;
+  misfits.fill(HUGE_VAL);
+  const MatrixView covariance = gather(couple);
+  if (!feedback_.find({couple.sides[0], couple.sides[1]}, others_, responses_) ||
+      !model_->load(covariance, responses_, sources_)) {
+    return misfits;
+  }
+  // Each weight that the rows already have uses up an observation (Bartlett's correction).
+  const Index used = (std::max(length(sources_[0]), length(sources_[1])) + 1) * data_.k();
+  shaped_ = false;
+  count_ = std::max(couple.count - static_cast<double>(used), 1e-3);
+  for (const State state : {kUnlinked, kFirstAnswers, kSecondAnswers, kTied, kFree}) {
+    // A free pair needs some state to start from.
+    if (!wanted[state] && !(state == kTied && wanted[kFree])) continue;
+    const double worthwhile = wanted[kTied] ? couple.free_price / (2 * count_) : 0;
+    const double energy = model_->solve(state, kAccuracy / count_, worthwhile);
+    if (!wanted[state] || std::isinf(energy)) continue;
+    misfits[state] = count_ * energy + loop_price(state, model_->loop(state));
+  }
+  const double best = *std::min_element(misfits.begin() + 1, misfits.end());
+  if (tails == nullptr ||
+      (std::isfinite(best) && misfits[kUnlinked] - best < kPromising * couple.link_price))
+    return misfits;
+
+  if (!shapes_) shapes_.emplace(*tails);
+  shaped_ = true;
+  shapes_->select_rows(players_);
+  for (int state = 0; state < kStates; ++state) {
+    for (int side = 0; side < 2 && std::isfinite(misfits[state]); ++side) {
+      misfits[state] -= shapes_->gain(couple.sides[side], row(static_cast<State>(state), side));
+    }
+  }
+  return misfits;
+}
+
+Network::Row PairJudge::row(State state, int side) const {
+  Network::Row row{{}, model_->weights(state, side)};
+  for (const Index place : sources_[side]) row.sources.push_back(others_[place]);
+  if (answers(state, side)) row.sources.push_back(players_[1 - side]);
+  return row;
+}
+
+Matrix PairJudge::feedback_to(Player player, const std::vector<Player>& sources) {
+  return feedback_.find({player}, sources, responses_) ? responses_ : Matrix();
+}
+
+}  // namespace nashgraph

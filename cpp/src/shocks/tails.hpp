@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "inference/observations.hpp"
+#include "shocks/network.hpp"
+
+namespace nashgraph {
+
+/// What the shape of the shocks adds to their Gaussian likelihood.
+///
+/// A mixture of independent shocks is nearer to normal than they are, so residuals are farthest
+/// from normal in the true direction. Per observation, the log likelihood gains the residual's
+/// negentropy, here in Hyvarinen's (1998) approximation by one odd and one even moment. It serves
+/// heavy tails, light tails and skewness alike, and is zero for normal shocks.
+class Tails {
+ public:
+  using Series = Eigen::Array<float, 1, Eigen::Dynamic>;
+
+  /// Keeps evenly spaced rows in single precision, as many as memory allows.
+  explicit Tails(const Observations& data);
+
+  /// One thread's use of them.
+  class Reader {
+   public:
+    explicit Reader(const Tails& tails) : tails_(tails) {}
+
+    /// Turns to the rows in which all of these players were observed.
+    void select_rows(const std::vector<Player>& players);
+
+    /// Twice the log likelihood that the shape of a player's residual adds over those rows. For
+    /// normal shocks it is chi-squared, with two degrees of freedom per action.
+    double gain(Player target, const Network::Row& row);
+
+   private:
+    const Tails& tails_;
+    Gaps::Bits rows_;
+    Series used_;
+    Series kernel_;
+    Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> residual_;
+  };
+
+ private:
+  [[nodiscard]] Eigen::Map<const Series> column(Index index) const {
+    return {values_.data() + index * length(rows_), length(rows_)};
+  }
+
+  const Observations& data_;
+  std::vector<Index> rows_;
+  Buffer<float> values_;
+};
+
+}  // namespace nashgraph

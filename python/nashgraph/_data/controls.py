@@ -1,0 +1,126 @@
+"""Read the outside variables that move players: shared by all, or each player's own."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.arguments import Floats, Ints, real_array
+from .._base.labels import Labels, abridged
+from .panel import Panel
+from .samples import aligned
+
+_MOST_CATEGORIES = 500
+
+
+class Controls(NamedTuple):
+    """Variables along the first axis and observations along the last, with NaN where blank."""
+
+    values: Floats  # (m, T) if shared, and (m, n, T) if each player's own.
+    names: tuple[Hashable, ...]  # A category's indicator is named (column, category).
+
+    @property
+    def own(self) -> bool:
+        return self.values.ndim == 3
+
+    def like(self, names: tuple[Hashable, ...]) -> Floats:
+        """Return the variables with these names. A category that does not occur here is 0."""
+        columns = {name[0] if isinstance(name, tuple) else name for name in self.names}
+        missing = [n for n in names if (n[0] if isinstance(n, tuple) else n) not in columns]
+        if missing:
+            raise ValueError(f"the controls lack {abridged(missing)}")
+        if unknown := [
+            name for name in self.names if isinstance(name, tuple) and name not in names
+        ]:
+            raise ValueError(f"the controls have categories unseen in fitting: {abridged(unknown)}")
+        found = dict(zip(self.names, self.values, strict=True))
+        return np.array([found.get(name, 0 * self.values[0]) for name in names])
+
+
+def read_controls(controls: Any, X: Any, players: Labels, rows: Ints) -> Controls:
+    """Return the controls of these rows of X. Tables are matched by label where both have labels."""
+    if isinstance(controls, Panel):
+        values = aligned(controls, players, controls.actions)
+        order = _matched(controls.observations, X)
+        read = Controls(values.astype(float).T, tuple(controls.actions))
+    elif hasattr(controls, "columns") or hasattr(controls, "to_frame"):
+        from .tables import as_pandas
+
+        frame = as_pandas(controls if hasattr(controls, "columns") else controls.to_frame())
+        order, read = _matched(frame.index, X), _from_table(frame, players)
+    else:
+        order, read = _matched(range(len(controls)), X), _from_array(controls)
+    if read.own and read.values.shape[1] != len(players):
+        raise ValueError(
+            f"controls must have shape (T, m), or (T, {len(players)}, m) for each player's own; "
+            f"got {read.values.T.shape}"
+        )
+    if np.isinf(read.values).any():
+        name = read.names[int(np.argwhere(np.isinf(read.values))[0, 0])]
+        raise ValueError(f"the control {name!r} holds infinity")
+    return read._replace(values=np.ascontiguousarray(read.values[..., order[rows]]))
+
+
+def _matched(own: Any, X: Any) -> Ints:
+    """Return, for each row of X, the row of the controls that belongs to it."""
+    theirs = X.observations if isinstance(X, Panel) else getattr(X, "index", None)
+    unlabelled = (type(labels).__name__ in ("range", "RangeIndex") for labels in (own, theirs))
+    if not hasattr(theirs, "__len__") or any(unlabelled) or list(own) == list(theirs):  # type: ignore[arg-type]
+        if len(own) != len(X):
+            raise ValueError(f"controls must have one row per row of X ({len(X)}), got {len(own)}")
+        return np.arange(len(X))
+    place = {label: row for row, label in enumerate(own)}
+    if len(place) < len(own):
+        raise ValueError("the controls' index repeats, so it must be the same as the index of X")
+    if missing := [label for label in theirs if label not in place]:  # type: ignore[union-attr]
+        raise ValueError(f"the controls have no row for the observations {abridged(missing, 3)}")
+    return np.array([place[label] for label in theirs])  # type: ignore[union-attr]
+
+
+def _from_array(controls: Any) -> Controls:
+    array = np.ma.filled(controls.astype(float), np.nan) if np.ma.is_masked(controls) else controls
+    if np.asarray(array).dtype.kind in "US" and np.ndim(array) == 1:
+        categories, codes = np.unique(array, return_inverse=True)
+        return _indicators(0, codes, categories.tolist())
+    values = real_array("controls", array).astype(float)
+    if values.ndim not in (1, 2, 3):
+        raise ValueError(f"controls must have shape (T, m) or (T, n, m), got {values.shape}")
+    values = np.atleast_2d(values.T)
+    return Controls(values, tuple(range(len(values))))
+
+
+def _from_table(frame: Any, players: Labels) -> Controls:
+    owners = frame.columns.get_level_values(0)
+    if not isinstance(players, range) and set(owners) == set(players):
+        panel = Panel.from_frame(frame.set_axis(list(np.arange(len(frame)) + 0.5)))
+        return Controls(aligned(panel, players, panel.actions).T, tuple(panel.actions))
+    parts = [_from_column(name, column) for name, column in frame.items()]
+    return Controls(np.vstack([part.values for part in parts]), sum((p.names for p in parts), ()))
+
+
+def _from_column(name: Hashable, column: Any) -> Controls:
+    import pandas as pd
+
+    column = column.infer_objects()
+    if pd.api.types.is_numeric_dtype(column):
+        return Controls(column.to_numpy(dtype=float, na_value=np.nan)[None], (str(name),))
+    codes, categories = pd.factorize(column)
+    numeric = pd.to_numeric(categories.astype(str), errors="coerce").notna().mean() > 0.5
+    if numeric and not isinstance(column.dtype, pd.CategoricalDtype):
+        raise ValueError(
+            f"the control {name!r} holds numbers as text, such as {categories[0]!r}; "
+            "convert it to numbers, or with .astype('category')"
+        )
+    return _indicators(str(name), codes, categories.tolist())
+
+
+def _indicators(name: Hashable, codes: Ints, categories: list[Hashable]) -> Controls:
+    if len(categories) > min(_MOST_CATEGORIES, max(len(codes) // 2, 1)) and len(codes) > 20:
+        raise ValueError(
+            f"the control {name!r} has {len(categories):,} categories in {len(codes):,} rows; "
+            f"the limit is {_MOST_CATEGORIES}, and one per two rows. Stacked units go in groups="
+        )
+    values = np.where(codes < 0, np.nan, codes == np.arange(len(categories))[:, None])
+    return Controls(values, tuple((name, category) for category in categories))

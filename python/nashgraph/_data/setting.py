@@ -1,0 +1,127 @@
+"""What is known of each observation besides its actions: its time, group, weight and controls."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._base.arguments import Floats, Ints
+from .._base.labels import Labels
+from .controls import Controls, read_controls
+from .panel import Panel
+from .samples import as_panel, sample_weights, source_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One entry per observation. Observations stand group by group, each group in time order."""
+
+    time: Ints  # The period, which starts again in each group.
+    weight: Floats  # Relative, and at most 1.
+    rows: Ints  # The row of the caller's X.
+    group: Ints
+    groups: tuple[Hashable, ...] = ()  # Their labels; none if the panel is one piece.
+    controls: Controls | None = None
+    calendar: tuple[int, ...] = ()  # The lengths of the cycles that the dates suggest, in periods.
+
+    @classmethod
+    def plain(cls, panel: Panel) -> Setting:
+        count = len(panel)
+        periods = np.arange(count) if panel.periods is None else panel.periods - panel.periods[0]
+        return cls(periods.astype(np.int64), np.ones(count), np.arange(count), np.zeros(count, int))
+
+    @property
+    def clock(self) -> Ints:
+        """Periods that rise through the whole panel, and leap between groups."""
+        return self.time + self.group * (4 * (np.ptp(self.time) + 1)) if self.groups else self.time
+
+    @property
+    def starts(self) -> Ints:
+        """The first observation of each group."""
+        return np.flatnonzero(np.diff(self.group, prepend=-1))
+
+
+def read_setting(
+    X: Any, in_time_order: bool, weights: Any = None, groups: Any = None, controls: Any = None
+) -> tuple[Panel, Setting]:
+    """Read the arguments of a fit, and put the observations in order."""
+    stacked = groups is not None and hasattr(X, "reset_index")  # Its index may repeat.
+    panel = as_panel(X, in_time_order and not stacked)
+    rows = np.arange(len(X))[source_rows(X, panel, in_time_order and not stacked)]
+    setting = replace(Setting.plain(panel), rows=rows)
+    if groups is not None:
+        index = X.index[rows] if stacked and in_time_order else None
+        panel, setting = _in_groups(panel, setting, _per_row("groups", groups, X), index)
+    given = sample_weights(weights, len(X))
+    if given is not None:
+        setting = replace(setting, weight=given[setting.rows] / given.max())
+    if controls is not None:
+        setting = replace(setting, controls=read_controls(controls, X, panel.players, setting.rows))
+    if in_time_order:
+        setting = replace(setting, calendar=_calendar(panel.observations, setting))
+    return panel, setting
+
+
+def _per_row(name: str, values: Any, X: Any) -> list[Hashable]:
+    labels = np.asarray(values, dtype=object)
+    if labels.shape != (len(X),):
+        raise ValueError(f"{name} must have one label per row ({len(X)}), got {labels.shape}")
+    return labels.tolist()
+
+
+def _in_groups(
+    panel: Panel, setting: Setting, labels: list[Hashable], index: Any
+) -> tuple[Panel, Setting]:
+    numbers: dict[Hashable, int] = {}
+    for row in setting.rows.tolist():
+        if labels[row] is None or str(labels[row]) in ("nan", "<NA>", "NaT"):
+            raise ValueError(f"row {row} has values but no label in groups")
+        numbers.setdefault(labels[row], len(numbers))
+    if len(numbers) == len(panel) > 1:
+        raise ValueError("each row is a group of its own, so the groups' levels leave nothing")
+    group = np.array([numbers[labels[row]] for row in setting.rows.tolist()])
+    time, observations = setting.time, panel.observations
+    dated = index is not None and type(index).__name__ != "RangeIndex"
+    if dated:
+        time, observations = _shared_time(index, group)
+    order = np.lexsort((time, group))
+    group, time = group[order], time[order]
+    first = np.searchsorted(group, group)
+    if not dated:  # Groups that take turns row by row have no gaps between their own rows.
+        unbroken = panel.periods is None or (np.diff(order) != 1).any()
+        time = np.arange(len(order)) - first if unbroken else time - time[first]
+    names = tuple(numbers)
+    labelled = [(names[g], observations[row]) for g, row in zip(group, order, strict=True)]
+    if len(twice := np.flatnonzero((np.diff(time) == 0) & (np.diff(group) == 0))):
+        raise ValueError(f"the pair {labelled[twice[0]]!r} appears in more than one row")
+    ordered = Panel(panel.values[order], labelled, panel.players, panel.actions)
+    return ordered, Setting(time, setting.weight, setting.rows[order], group, names)
+
+
+def _shared_time(index: Any, group: Ints) -> tuple[Ints, Labels]:
+    """Return each row's period and label, from an index in which time may stand beside the group."""
+    from .timeline import arrange
+
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    times = [v for v in levels if len(set(zip(v, group, strict=True))) > group.max() + 1] or levels
+    if len(times) > 1:
+        raise ValueError(f"only one of the index levels {index.names} may vary within a group")
+    when, _, periods = arrange(times[0], times[0].name or "the index")
+    return (when if periods is None else periods[when]), times[0].tolist()
+
+
+def _calendar(observations: Labels, setting: Setting) -> tuple[int, ...]:
+    """Return the periods in a day, a week or a year, where those are a few up to 200."""
+    ends = [observations[0], observations[int(np.sum(setting.group == 0)) - 1]]
+    if setting.groups:
+        ends = [end[1] for end in ends]  # type: ignore[index]
+    first, last = (getattr(end, "start_time", end) for end in ends)  # A pandas.Period has one.
+    periods = np.ptp(setting.time[setting.group == 0])
+    if not hasattr(first, "month") or periods == 0:
+        return ()
+    days = (last - first).total_seconds() / 86_400 / periods  # type: ignore[operator]
+    lengths = [round(cycle / days) for cycle in (1, 7, 365.25)]
+    return tuple(length for length in lengths if 1 < length <= 200)

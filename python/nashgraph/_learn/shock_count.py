@@ -1,0 +1,137 @@
+"""Decide how many common shocks a panel has, if they explain it better than edges do."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._base.arguments import Floats, Ints
+from .._game.blocks import BlockMatrix
+from .._prepare.columns import Columns
+from .._prepare.common_shocks import CommonShocks, principal_components
+from .._prepare.series import spread_over
+from .method import Scope
+from .selection import Selection
+from .sources import Sources
+
+_MOST = 24
+_SERIES_PER_SHOCK = 3  # Fewer cannot identify loadings.
+_GAP = 1.2  # The ratio to the next eigenvalue, from which a number of shocks is tried.
+_MANY = 0.25  # The share of series that shocks must move, beyond chance, to be called common.
+_PROBES = 32  # Players on whom the two explanations are compared.
+_PROBE_NEIGHBOURS = 32
+_CLEAR_GAIN = 0.4  # Edges per player: what shocks must save, since they also remove real links.
+_SHORTER = 0.25  # Neighbours per player, that each shock must save.
+_NEARLY_EXACT = 0.05  # Of a series' variance: private shocks are seldom so small.
+_EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
+
+
+def fixed_shocks(columns: Columns, count: int) -> CommonShocks | None:
+    series = columns.series
+    if count >= min(series.values.shape):
+        raise ValueError(f"common_shocks must be below {min(series.values.shape)}, got {count}")
+    if count == 0 or not series.values.any():
+        return None
+    return CommonShocks.fit(series, columns.n_actions, principal_components(series, count)[1])
+
+
+def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
+    """Return the common shocks with which some players are best predicted, if any are needed.
+
+    A network makes large eigenvalues too, so those only suggest numbers of shocks to try.
+    """
+    series, k = columns.series, columns.n_actions
+    live = np.flatnonzero(series.seen.reshape(columns.n_players, -1).any(axis=1))
+    most = min(_MOST, len(live) // _SERIES_PER_SHOCK * k, int(np.median(columns.counts)) // 8)
+    if most < 1 or len(live) < 2 * _SERIES_PER_SHOCK:
+        return None
+    values, directions = principal_components(series, most + 1)
+    rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
+    scope = scope._replace(
+        max_neighbours=min(scope.max_neighbours or _PROBE_NEIGHBOURS, _PROBE_NEIGHBOURS)
+    )
+    best, best_gain, simplest, contest = None, _CLEAR_GAIN, 0.0, None
+    for count in _counts_to_try(values):
+        shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
+        if np.quantile(shares[shares > 0], 1 - _MANY) < 4 * count / rows:
+            continue
+        contest = contest or _Contest(
+            columns, scope, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
+        )
+        shocks = CommonShocks.fit(series, k, directions[:, :count])
+        gain, neighbours = contest.gain(shocks)
+        if gain > best_gain:
+            best, best_gain, simplest = shocks, gain, neighbours
+    if best is None or contest is None:
+        return None
+    # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
+    # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
+    measured = Selection(scope, "if measured").estimate(columns)
+    if measured.noise_model is None or measured.noise_variances is None:
+        return best
+    sources = np.diff(measured.edges.blocks.starts)[contest.probes].mean()
+    as_short = sources < simplest + _SHORTER * len(best.scores) / k
+    return None if as_short or np.median(measured.noise_variances) < _NEARLY_EXACT else best
+
+
+def _counts_to_try(values: Floats) -> list[int]:
+    """Return the numbers of shocks after which the eigenvalues drop the most, and drop last."""
+    gaps = values[:-1] / np.maximum(values[1:], 1e-300)
+    if len(gaps) == 0 or gaps.max() > 1 / _EXACT:
+        return []
+    drops = np.flatnonzero((gaps > _GAP) & (values[:-1] > 1))
+    return sorted({*drops[np.argsort(-gaps[drops])[:2]] + 1, *drops[-1:] + 1})
+
+
+class _Contest:
+    """Compares how well a few players are predicted with shocks and without, by extended BIC."""
+
+    def __init__(self, columns: Columns, scope: Scope, probes: Ints) -> None:
+        self.columns, self.scope, self.probes = columns, scope, probes
+        self.k, self.root = columns.n_actions, np.sqrt(columns.weight / columns.weight.sum())
+        self.counts = columns.counts.reshape(-1, self.k).mean(axis=1)
+        self.prices = self.k**2 * np.log(self.counts.clip(20)) + 2 * np.log(columns.n_players + 40)
+        plain = self._predictors(columns)
+        self.plain = np.array([self._score(player, plain) for player in probes])
+
+    def gain(self, shocks: CommonShocks) -> tuple[float, float]:
+        """Return the mean gain in edges, limited per player, and the mean neighbours left."""
+        series = self.columns.series
+        freed = series.take(np.arange(len(series.values)))
+        shocks.apply(freed)
+        predictors = self._predictors(replace(self.columns, series=freed))
+        estimates, scores = shocks.scores @ series.values, []
+        for player in self.probes:
+            # The shocks are estimated without the player, whose own noise would predict itself.
+            own = slice(player * self.k, (player + 1) * self.k)
+            others = estimates - shocks.scores[:, own] @ series.values[own]
+            price = self.prices[player] + self.k * max(len(others) - self.k, 0) * np.log(
+                self.counts[player]
+            )
+            scores.append(
+                min(
+                    self._score(player, predictors, others) + price, self._score(player, predictors)
+                )
+            )
+        gains = np.clip((self.plain - scores) / self.prices[self.probes], -2, 2)
+        return float(gains.mean()), len(predictors.columns) / len(self.probes)
+
+    def _predictors(self, columns: Columns) -> BlockMatrix:
+        return (
+            Selection(self.scope, "none")
+            .among(Sources.of(columns, None, 0), self.probes)
+            .edges.blocks
+        )
+
+    def _score(self, player: int, predictors: BlockMatrix, shocks: Floats | None = None) -> float:
+        series, k = self.columns.series, self.k
+        neighbours = predictors.columns[predictors.starts[player] : predictors.starts[player + 1]]
+        cells = series.values.reshape(-1, k, len(self.root))
+        design = cells[neighbours].reshape(-1, len(self.root))
+        own = cells[player][cells[player].any(axis=1)]
+        rows = np.vstack([design, *([] if shocks is None else [shocks]), own])
+        rows *= self.root * series.seen[player * k : (player + 1) * k].any(axis=0)
+        pivots = np.diag(np.linalg.cholesky(rows @ rows.T + 1e-9 * np.eye(len(rows))))
+        misfit = 2 * np.log(pivots[len(rows) - len(own) :]).sum()
+        return self.counts[player] * misfit + self.prices[player] * len(neighbours)

@@ -1,0 +1,153 @@
+"""Cells that hold a number but no observation: codes for "missing", and copies of other cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._base.arguments import Floats, Ints, Mask
+from .._base.labels import counted
+from .._data.panel import Panel
+from .series import Series, Step, owners
+
+_DISTINCT = 0.5  # A series is continuous if at least this share of its values are distinct.
+_LEAST_VALUES = 10  # Fewer cannot show that.
+_STALE = 0.1  # The share of copied cells, from which a series counts as filled in.
+_SAMPLE = 256  # Cells of each series that a first look takes.
+
+
+@dataclass(frozen=True, eq=False)
+class MissingCodes(Step):
+    """Blanks a value, such as −999, that recurs exactly and far outside the rest of its series."""
+
+    codes: Floats
+    affected: Mask  # (codes, series)
+
+    @classmethod
+    def fit(cls, series: Series) -> MissingCodes | None:
+        suspects: dict[float, list[tuple[int, int]]] = {}
+        for part, piece in series.pieces():
+            for sign in (1, -1):
+                cells = np.where(piece.seen, sign * piece.values, -np.inf)
+                edge = cells.max(axis=1)
+                at_edge = cells == edge[:, None]
+                cells[at_edge] = -np.inf
+                next_value = cells.max(axis=1)
+                with np.errstate(invalid="ignore"):
+                    reach = next_value - cells.min(axis=1, where=cells > -np.inf, initial=np.inf)
+                    apart = np.flatnonzero((reach > 0) & (edge - next_value > reach / 2))
+                for index in apart:
+                    if _continuous(cells[index, cells[index] > -np.inf]):
+                        place = (part.start + index, int(at_edge[index].sum()))
+                        suspects.setdefault(sign * edge[index] + 0.0, []).append(place)
+        # A value that fills much of a series is one of its states, such as no trade at all.
+        found = {
+            code: [index for index, count in places if 3 * count < series.seen[index].sum() or code]
+            for code, places in suspects.items()
+            if sum(count for _, count in places) >= 3
+        }
+        affected = np.array([np.isin(np.arange(len(series.values)), own) for own in found.values()])
+        return cls(np.array(list(found)), affected) if affected.any() else None
+
+    def apply(self, series: Series) -> None:
+        for code, affected in zip(self.codes, self.affected, strict=True):
+            series.seen &= ~((series.values == code) & affected[:, None])
+        series.clear_gaps()
+
+    def describe(self, panel: Panel) -> list[str]:
+        return [
+            f"took {code:g} for a missing value, in the players {owners(panel, affected)}"
+            for code, affected in zip(self.codes, self.affected, strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class RepeatedRows(Step):
+    """Blanks each row that copies an earlier one, where the rows are too varied to match by chance."""
+
+    count: int
+
+    @classmethod
+    def fit(cls, series: Series) -> RepeatedRows | None:
+        copies = _copies(series)
+        if not copies.any():
+            return None
+        # If the series were independent, two different rows would match with this probability.
+        chance = 0.0
+        for values, seen in zip(
+            series.values[:64, ~copies], series.seen[:64, ~copies], strict=True
+        ):
+            shares = np.unique(values[seen], return_counts=True)[1] / max(seen.sum(), 1)
+            chance += np.log(np.sum(shares**2) or 1)
+        return cls(int(copies.sum())) if chance + 2 * np.log(len(copies)) < np.log(0.01) else None
+
+    def apply(self, series: Series) -> None:
+        series.seen[:, _copies(series)] = False
+        series.clear_gaps()
+
+    def describe(self, panel: Panel) -> list[str]:
+        return [f"left out {counted(self.count, 'row')} that repeat an earlier one"]
+
+
+@dataclass(frozen=True, eq=False)
+class FilledCells(Step):
+    """Blanks the cells of some series that were carried forward or interpolated along a line."""
+
+    carried: Ints
+    interpolated: Ints
+
+    @classmethod
+    def fit(cls, series: Series) -> FilledCells | None:
+        found: list[list[int]] = [[], []]
+        for part, piece in series.pieces():
+            for order in (1, 2):
+                filled = _filled(piece, order)
+                for index in np.flatnonzero(filled.sum(axis=1) > _STALE * piece.seen.sum(axis=1)):
+                    kept = piece.values[index, piece.seen[index] & ~filled[index]]
+                    if part.start + index not in found[0] and _continuous(np.diff(kept), 0.9):
+                        found[order - 1].append(part.start + index)
+        return cls(*(np.array(own, dtype=int) for own in found)) if any(found) else None
+
+    def apply(self, series: Series) -> None:
+        for order, chosen in ((1, self.carried), (2, self.interpolated)):
+            series.seen[chosen] &= ~_filled(series.take(chosen), order)
+        series.clear_gaps()
+
+    def describe(self, panel: Panel) -> list[str]:
+        kinds = {"carried forward": self.carried, "interpolated": self.interpolated}
+        return [
+            f"left out values that were {kind}, in the players {owners(panel, chosen)}"
+            for kind, chosen in kinds.items()
+            if len(chosen)
+        ]
+
+
+def _continuous(values: Floats, share: float = _DISTINCT) -> bool:
+    distinct = len(np.unique(values[:_SAMPLE].astype(np.float32)))
+    return distinct >= max(_LEAST_VALUES, share * min(len(values), _SAMPLE))
+
+
+def _copies(series: Series) -> Mask:
+    mixture = np.random.default_rng(0).uniform(1, 2, len(series.values))
+    size = np.maximum(np.abs(series.values[:, :_SAMPLE]).max(axis=1), 1e-300)
+    prints = np.einsum("c,ct->t", mixture / size, series.values)
+    _, first, which = np.unique(prints, return_index=True, return_inverse=True)
+    suspects = np.flatnonzero((first[which] != np.arange(len(prints))) & series.seen.any(axis=0))
+    copies = np.zeros(len(prints), dtype=bool)
+    same = series.values[:, suspects] == series.values[:, first[which[suspects]]]
+    copies[suspects] = same.all(axis=0)
+    return copies
+
+
+def _filled(piece: Series, order: int) -> Mask:
+    """Mark cells equal to the one before or, with order 2, halfway between their neighbours."""
+    values, seen = piece.values, piece.seen
+    filled = np.zeros_like(seen)
+    if order == 1:
+        filled[:, 1:] = (values[:, 1:] == values[:, :-1]) & seen[:, 1:] & seen[:, :-1]
+    else:
+        steps = np.diff(values)
+        straight = np.abs(np.diff(steps)) < 1e-7 * np.abs(steps[:, 1:])
+        filled[:, 1:-1] = straight & seen[:, :-2] & seen[:, 1:-1] & seen[:, 2:]
+    return filled
