@@ -1,13 +1,10 @@
 """Learn a game from real data, then recover a planted one and verify its equilibria."""
 
 import nashgraph as ng
-import numpy as np
 
 print("Who moves with whom in US state incomes, 1929-2009\n")
 income, borders = ng.datasets.load_us_income()
-growth = np.diff(np.log(income.values), axis=0)
-growth = (growth - growth.mean(axis=0)) / growth.std(axis=0)
-model = ng.GameLearner().fit(ng.Panel(growth, income.observations[1:], income.players))
+model = ng.GameLearner(rescale="log").fit(income)
 print(model.summary())
 
 scores = ng.metrics.edge_scores(borders, model, directed=False)

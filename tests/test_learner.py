@@ -45,7 +45,8 @@ def test_noise_as_large_as_the_followers_signal_is_still_measured():
 
 def test_many_blank_cells_are_not_taken_for_noise():
     x = planted(120, 1, 400, 0.1)[0]
-    assert fit(np.where(np.random.default_rng(0).random(x.shape) < 0.2, np.nan, x)).noise_ is None
+    model = fit(np.where(np.random.default_rng(0).random(x.shape) < 0.2, np.nan, x))
+    assert model.noise_ == pytest.approx(0.1, rel=0.05)
 
 
 def test_weights_are_unbiased_and_give_the_equilibrium_set():
@@ -157,9 +158,11 @@ def test_permutations_weights_threads_and_memory_do_not_change_the_game():
     assert edge_scores(model, fit(x, max_memory=50_000)).exact
 
     weights = rng.integers(3, size=300)
-    weighted = ng.GameLearner(time_filter=False).fit(x, sample_weight=weights)
-    repeated = fit(np.repeat(x, weights, axis=0), time_filter=False)
-    np.testing.assert_allclose(dense(weighted.game_), dense(repeated.game_), atol=1e-8)
+    learner = ng.GameLearner(time_filter=False)
+    weighted = dense(learner.fit(x, sample_weight=weights).game_)
+    np.testing.assert_allclose(dense(learner.fit(x, sample_weight=1000 * weights).game_), weighted)
+    kept = learner.fit(x[weights > 0], sample_weight=weights[weights > 0])
+    np.testing.assert_allclose(dense(kept.game_), weighted, atol=1e-8)
 
 
 @pytest.mark.parametrize("alpha", ["auto", "ebic", "cv", 0.1])
@@ -187,12 +190,12 @@ def test_transforms_undo_monotone_distortions(X):
         fit(X, rescale="log")
 
 
-def test_ranks_and_scores_count_whole_weights_as_repeats(X):
+def test_ranks_take_weights_as_relative_and_scores_as_repeats(X):
     weights = np.arange(200) % 3
     repeated = np.repeat(X, weights, axis=0)
     model = ng.GameLearner(rescale="rank", time_filter=False).fit(X, sample_weight=weights)
     np.testing.assert_allclose(
-        dense(model.game_), dense(clone(model).fit(repeated).game_), atol=1e-8
+        dense(model.game_), dense(clone(model).fit(X, sample_weight=weights / 7).game_), atol=1e-8
     )
     assert model.score(X, sample_weight=weights) == pytest.approx(model.score(repeated))
     assert pickle.loads(pickle.dumps(model)).preparation_ == model.preparation_
@@ -207,7 +210,8 @@ def test_edges_that_one_fit_would_use_up_are_refused(X):
 def test_removing_a_common_shock_removes_the_edges_it_causes():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((300, 80)) + 2 * rng.standard_normal((300, 1))
-    assert fit(x).game_.n_edges >= 80  # Everyone gets a neighbour.
+    assert fit(x, common_shocks=0).game_.n_edges >= 80  # Everyone gets a neighbour.
+    assert fit(x).game_.n_edges <= 8
     assert fit(x, common_shocks=1).game_.n_edges <= 8
 
 

@@ -3,9 +3,10 @@
 import nashgraph as ng
 import numpy as np
 import pytest
-from nashgraph._prepare.baseline import Baseline
+from nashgraph._prepare.regression import Regression
 from nashgraph._prepare.series import Series
 from nashgraph._prepare.standardise import Standardise
+from nashgraph._prepare.terms import Line
 from nashgraph._prepare.time_filter import TimeFilter
 from scipy.signal import lfilter
 
@@ -21,14 +22,14 @@ def test_an_exact_zero_is_no_gap():
     assert series.seen.tolist() == [[True, True], [False, True]]
 
 
-def test_the_baseline_is_each_series_line_through_its_observed_cells():
+def test_the_regression_removes_each_series_line_through_its_observed_cells():
     x = NOISE + 0.01 * np.arange(2000)[:, None]
     x[:700, 0] = np.nan
     series = series_of(x)
-    Baseline.fit(series, True).apply(series)
+    Regression.fit(series, [Line(2000.0)]).apply(series)
     time = np.arange(700, 2000)
     expected = x[700:, 0] - np.polyval(np.polyfit(time, x[700:, 0], 1), time)
-    np.testing.assert_allclose(series.values[0, 700:], expected, atol=1e-10)
+    np.testing.assert_allclose(series.values[0, 700:], expected, atol=1e-8)
 
 
 def test_the_filter_recovers_the_shocks_and_blanks_cells_after_a_gap():
@@ -54,3 +55,18 @@ def test_the_steps_apply_to_new_rows_and_are_undone(options):
     prepared = preparation.apply(new)
     assert prepared[1:].std() == pytest.approx(1, abs=0.1)
     np.testing.assert_allclose(preparation.undo(prepared, new)[1:], new.values[1:], rtol=1e-3)
+
+
+def test_seasons_groups_and_controls_extend_to_new_rows():
+    rng = np.random.default_rng(0)
+    time, group = np.tile(np.arange(1000), 2), np.repeat(["a", "b"], 1000)
+    cost = rng.standard_normal((2000, 1))
+    x = NOISE + 3 * rng.standard_normal((7, 12))[time % 7] + 5 * (group == "a")[:, None] + 2 * cost
+    old, new = time < 900, time >= 900
+    model = ng.GameLearner().fit(x[old], groups=group[old], controls=cost[old])
+    rest = {"groups": group[new], "controls": cost[new], "start": 900}
+    prepared = model.preparation_.apply(x[new], **rest)
+    np.testing.assert_allclose(prepared[:, :, 0], NOISE[new], atol=0.4)
+    np.testing.assert_allclose(model.preparation_.undo(prepared, x[new], **rest)[:, :, 0], x[new])
+    with pytest.raises(ValueError, match="pass controls="):
+        model.preparation_.apply(x[new], groups=group[new])

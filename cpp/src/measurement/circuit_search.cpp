@@ -14,7 +14,6 @@ constexpr double kLevel = 1e-4;            // Of the tests that could reject a t
 constexpr double kStandardErrors = 3.7;    // At that level.
 constexpr double kLeak =
     0.02;  // Of a residual's variance, that errors in the noise may leave to signal.
-constexpr double kBeyondDoubt = 5;  // Prices, that no needless member gains.
 constexpr Index kRowsPerColumn = 4;
 
 }  // namespace
@@ -30,7 +29,10 @@ double CircuitSearch::from_gaps(Index column) const {
 Matrix CircuitSearch::noisy_covariance(const std::vector<Player>& players) {
   const Index k = data_.k();
   Matrix gram = moments_.pairwise(players);
-  for (Index c = 0; c < gram.rows(); ++c) gram(c, c) += from_gaps(players[c / k] * k + c % k);
+  for (Index c = 0; c < gram.rows(); ++c) {
+    const Index column = players[c / k] * k + c % k;
+    gram(c, c) += from_gaps(column) + Noise::kLeast * data_.variance(column);
+  }
   return gram;
 }
 
@@ -44,7 +46,7 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
       players.push_back(player);
   }
   Matrix gram = noisy_covariance(players);
-  regularise(gram, Noise::kLeast);
+  regularise(gram, 0);
   const Index inside = circuit.directions.cols();
   const Index outside = gram.rows() - inside;
   const Matrix cross = circuit.directions * gram.topRightCorner(inside, outside);
@@ -128,7 +130,7 @@ double CircuitSearch::score(const Regression::Fit& fit) {
   return misfit(fit) + price_ * static_cast<double>(fit.n_blocks) * count_ / std::max(left, 1.0);
 }
 
-bool CircuitSearch::at_noise(const Circuit& circuit) const {
+double CircuitSearch::doubt_of(const Circuit& circuit) const {
   const Index k = data_.k();
   double doubt = 0;
   for (Index c = 0; c < circuit.directions.cols(); ++c) {
@@ -136,8 +138,36 @@ bool CircuitSearch::at_noise(const Circuit& circuit) const {
     doubt += circuit.directions.col(c).squaredNorm() * noise_.variances[column] *
              noise_.doubts[column] / rank_;
   }
-  const double room = kStandardErrors * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt;
+  return doubt;
+}
+
+bool CircuitSearch::at_noise(const Circuit& circuit) const {
+  const double room =
+      kStandardErrors * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
   return std::log(circuit.variances.mean()) < room && std::isfinite(circuit.burdens.front());
+}
+
+// A needless member can lessen the misfit by chance, or by making up for an error in the noise. So
+// the least useful member must also pay its price in the residuals' variance, over as many
+// observations as the doubt about the noise is worth.
+Circuit CircuitSearch::pruned(Circuit circuit, SubsetSearch::Blocks blocks) {
+  while (length(blocks) > 1) {
+    std::vector<double> misfits;
+    misfits.reserve(blocks.size());
+    for (const Index block : blocks) misfits.push_back(misfit(*regression_.preview(block)));
+    const Index weakest = std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
+    std::vector<Player> members = circuit.players;
+    members.erase(members.begin() + 1 + weakest);
+    const Circuit smaller = fitter_.fit(members, noise_.variances);
+    const double count = 1 / (1 / circuit.count + std::pow(kTypicalShare * doubt_of(circuit), 2));
+    const double loss =
+        count * rank_ * std::log(smaller.variances.mean() / circuit.variances.mean());
+    if (!(loss + rank_ * rank_ < price_) || !at_noise(smaller)) break;
+    circuit = smaller;
+    regression_.toggle(blocks[weakest]);
+    blocks.erase(blocks.begin() + weakest);
+  }
+  return circuit;
 }
 
 std::optional<Circuit> CircuitSearch::find(const std::vector<Player>& pool, Index n_start) {
@@ -161,23 +191,7 @@ std::optional<Circuit> CircuitSearch::find(const std::vector<Player>& pool, Inde
   Circuit circuit = fitter_.fit(members, noise_.variances);
   if (!at_noise(circuit)) return std::nullopt;
 
-  // With many instruments and few rows, a needless member can lessen the misfit by chance. So the
-  // least useful member must also pay its price in the residuals' variance.
-  for (SubsetSearch::Blocks blocks = search.members(); length(blocks) > 1;) {
-    std::vector<double> misfits;
-    for (const Index block : blocks) misfits.push_back(misfit(*regression_.preview(block)));
-    const Index weakest = std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
-    if (misfits[weakest] - misfit(regression_.fit()) > kBeyondDoubt * price_) break;
-    members.erase(members.begin() + 1 + weakest);
-    const Circuit smaller = fitter_.fit(members, noise_.variances);
-    const double loss =
-        circuit.count * rank_ * std::log(smaller.variances.mean() / circuit.variances.mean());
-    if (!(loss + rank_ * rank_ < price_) || !at_noise(smaller)) break;
-    circuit = smaller;
-    regression_.toggle(blocks[weakest]);
-    blocks.erase(blocks.begin() + weakest);
-  }
-  return circuit;
+  return pruned(circuit, search.members());
 }
 
 }  // namespace nashgraph

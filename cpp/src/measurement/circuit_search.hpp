@@ -38,6 +38,8 @@ class CircuitSearch final : public Criterion {
   [[nodiscard]] double from_gaps(Index column) const;
   void load(const std::vector<Player>& pool);
   double misfit(const Regression::Fit& fit);
+  Circuit pruned(Circuit circuit, SubsetSearch::Blocks blocks);
+  [[nodiscard]] double doubt_of(const Circuit& circuit) const;
   [[nodiscard]] bool at_noise(const Circuit& circuit) const;
 
   const Observations& data_;

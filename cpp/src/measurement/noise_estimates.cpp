@@ -8,6 +8,7 @@ namespace {
 
 constexpr Index kMostPooled = 4;      // Relations per player: those in which it weighs the most.
 constexpr double kMostGuessed = 0.2;  // Of a variance: a player that seems unrelated may be signal.
+constexpr double kShortPanel = 200;
 constexpr int kUpdates = 100;
 
 double unit_of(const Observations& data, Index column) {
@@ -145,7 +146,7 @@ std::optional<double> common_level(const Observations& data,
 // Each update multiplies a variance by the ratio of found to implied in its own equation, averaged
 // with the prior's by their precisions. That keeps it positive, and treats all columns alike.
 PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise& earlier,
-                       const Noise& prior) {
+                       const Noise& prior, bool settled) {
   const Index k = data.k();
   const auto memberships = basis.memberships();
   std::vector<Equations> all(memberships.size());
@@ -175,7 +176,8 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
             implied += equations.squares(a, j * k + b) * variances[equations.players[j] * k + b];
         }
         const double share = equations.squares(a, a) * variances[column] / implied;
-        const double precision = equations.count * share / 2;
+        const double precision =
+            (settled ? equations.count : std::min(equations.count, kShortPanel)) * share / 2;
         const double pull = 1 / (Noise::kGuessed * Noise::kGuessed);
         const double wanted =
             precision * variances[column] * std::max(equations.variances[a], 0.0) / implied +

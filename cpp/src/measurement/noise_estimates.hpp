@@ -32,7 +32,8 @@ struct PooledNoise {
 
 /// Estimates each column's noise from the variances and covariances of the relations that it is in.
 /// What those leave open stays in the proportions of `prior`. The basis was fitted with `earlier`.
+/// Until it has `settled`, some of its circuits may be wrong, so it is trusted like a short panel.
 PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise& earlier,
-                       const Noise& prior);
+                       const Noise& prior, bool settled);
 
 }  // namespace nashgraph

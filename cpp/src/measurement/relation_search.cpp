@@ -18,9 +18,10 @@ constexpr double kTight = 1.0 / 6;
 constexpr double kLoosest = 0.6;
 
 constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
-constexpr double kNearlyAll = 0.95;
+constexpr double kNearlyAll = 0.92;
 constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
 constexpr double kStandardErrors = 4;
+constexpr Index kFirstCandidates = 20;
 constexpr int kMostRounds = 4;
 constexpr int kMostPasses = 8;
 
@@ -70,7 +71,7 @@ std::vector<std::vector<Player>> RelationSearch::predictor_sets() const {
       set.push_back(edge.source);
       carriers = std::max(carriers, edge.carriers);
     }
-    if (carriers > kLeastCarriers) sets.push_back(set);
+    if (carriers > kLeastCarriers && data_.count(player) > 2 * kLeastCarriers) sets.push_back(set);
   }
   return sets;
 }
@@ -97,6 +98,10 @@ std::vector<std::vector<Player>> RelationSearch::member_sets() const {
   }
   std::sort(sets.begin(), sets.end());
   return sets;
+}
+
+std::optional<double> RelationSearch::level_of_basis() const {
+  return common_level(data_, member_sets(), Noise::kShared / 2, kNearlyAll);
 }
 
 bool RelationSearch::covers(const std::vector<std::vector<Player>>& sets, double share) const {
@@ -140,7 +145,11 @@ Index RelationSearch::search(const std::vector<Player>& players) {
       for (const Player player : pools_[players[index]].players) {
         if (player < data_.problem.n_inside() && basis_.is_free(player)) pool.push_back(player);
       }
-      found[index] = searcher->find(pool);
+      // Long pools offer long circuits, so a pool is read only as far as it must be.
+      for (Index size = kFirstCandidates; !found[index]; size *= 2) {
+        found[index] = searcher->find({pool.begin(), pool.begin() + std::min(size, length(pool))});
+        if (size >= length(pool)) break;
+      }
     };
   });
   std::vector<Circuit> circuits;
@@ -243,9 +252,7 @@ Status RelationSearch::run(bool imposed) {
       rough ? noise_at_level(data_, *rough, Noise::kEstimated) : guess_noise(data_, predictions_);
   noise_ = guess;
   find_basis();
-  if (rough && tight &&
-      !(covers(related, kNearlyAll) &&
-        common_level(data_, member_sets(), Noise::kEstimated, kCovered))) {
+  if (rough && tight && !(covers(related, kNearlyAll) && level_of_basis())) {
     pools_ = first_pools_;
     basis_ = Basis(rules_, least_burdens_);
     noise_ = guess = guess_noise(data_, predictions_);
@@ -259,21 +266,23 @@ Status RelationSearch::run(bool imposed) {
     if (!imposed && round == 0 && !covers(related, kCovered))
       return tight ? Status::kResidualsSpread : Status::kLooseRelations;
     const std::vector<std::vector<Player>> sets = member_sets();
-    const std::optional<double> level = common_level(data_, sets, Noise::kShared / 2, kCovered);
-    const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess);
-    if (!imposed && round == 0 && loose > Noise::kLeast) {
-      const double margin = kStandardErrors * pooled.sharing_error;
-      if (!tight && (pooled.sharing < std::max(margin, 0.5) || !interlocked()))
-        return Status::kLooseRelations;
-      if (pooled.sharing < 0.25 && pooled.sharing + margin < 1) return Status::kExactSources;
-    }
-    noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
-    refit_basis();
+    const std::optional<double> level = level_of_basis();
     std::vector<std::vector<Player>> same;
     std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
                           std::back_inserter(same));
     steady = static_cast<double>(same.size()) >= kCovered * static_cast<double>(sets.size());
-    if (sets == before) break;
+    const bool settled = sets == before || round + 1 == kMostRounds;
+    const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
+    if (!imposed && round == 0 && loose > Noise::kLeast) {
+      const double margin = kStandardErrors * pooled.sharing_error;
+      if (!tight && (pooled.sharing < std::max(margin, 0.5) || !interlocked()))
+        return Status::kLooseRelations;
+      if (interlocked() && pooled.sharing < 0.25 && pooled.sharing + margin < 1)
+        return Status::kExactSources;
+    }
+    noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
+    refit_basis();
+    if (settled) break;
     before = sets;
   }
   if (imposed) return Status::kImposed;

@@ -32,6 +32,7 @@ class RelationSearch {
   [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
   [[nodiscard]] bool interlocked() const;
   [[nodiscard]] bool contained() const;
+  [[nodiscard]] std::optional<double> level_of_basis() const;
   void find_basis();
   Index search(const std::vector<Player>& players);
   void extend_pools(const std::vector<Player>& players);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kMostSettlingPasses = 30;
 constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
+constexpr double kSettled = 0.1;      // The same, for the final weights.
 constexpr double kShapeLevel = 0.01;  // Of the test that one player's shock is not normal.
 constexpr Index kLeastShared = 6;     // Moves, that repay waking the other threads.
 
@@ -29,13 +30,14 @@ double uniform(Index link, Index sweep) {
 
 }  // namespace
 
-Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools)
+Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools, Index number)
     : data(given),
       network(data.n_players(), data.k()),
       judges(data.team, [this] { return std::make_unique<PairJudge>(data, network); }),
       links(data, rules, pools, judges),
       shaped_(data.n_players()),
-      moved_at_(data.n_players()) {
+      moved_at_(data.n_players()),
+      sweeps_(number * 512) {
   for (const Link& link : links.all) count = std::max(count, link.count);
 }
 
@@ -125,7 +127,7 @@ Index Chain::apply(Link& link, const Move& move) {
   link.state = move.state;
   Index moved = 0;
   const double noticeable =
-      kNoticeable * kNoticeable * static_cast<double>(data.k()) / (heat * link.count);
+      noticeable_ * noticeable_ * static_cast<double>(data.k()) / (heat * link.count);
   for (int side = 0; move.rows && side < 2; ++side) {
     if (network.set_row(link.sides[side], (*move.rows)[side]) <= noticeable) continue;
     moved_at_[link.sides[side]] = clock_;
@@ -157,6 +159,7 @@ Index Chain::pass(const Due& due, const Propose& propose) {
 
 void Chain::sweep() {
   ++sweeps_;
+  noticeable_ = kNoticeable;
   learn_prices();
   const auto due = [&](Index index) {
     return !up_to_date(links.all[index]) || drawn(index) != links.all[index].state;
@@ -177,6 +180,7 @@ void Chain::sweep() {
 }
 
 void Chain::settle() {
+  noticeable_ = kSettled;
   const auto due = [&](Index index) {
     const Link& link = links.all[index];
     return link.judged_at < 0 || (link.linked() && !up_to_date(link));

@@ -15,7 +15,8 @@ namespace nashgraph {
 /// players.
 class Chain {
  public:
-  Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools);
+  /// Chains with different numbers make different draws.
+  Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools, Index number);
 
   /// Draws each link's state once. A link whose players have not moved is not judged anew.
   void sweep();
@@ -63,7 +64,8 @@ class Chain {
   std::vector<char> shaped_;     // Per player.
   std::vector<Index> moved_at_;  // Per player: when its row last changed noticeably.
   Index clock_ = 0;
-  Index sweeps_ = 0;
+  Index sweeps_;
+  double noticeable_ = 0;
   PerState state_prices_{};
   double discount_ = 0;  // On the price of a link.
 };

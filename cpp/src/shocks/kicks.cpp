@@ -37,6 +37,7 @@ class Kicker {
         pushes.emplace_back(index, link.allowed).second[kUnlinked] = false;
         if (kick(pushes)) continue;
       }
+      if (odd && link.one_way() && kick(ties_around(link))) continue;
       for (const State state : {kFirstAnswers, kSecondAnswers, kTied}) {
         if (odd && link.linked() && state != link.state && link.allowed[state] &&
             kick({{index, only(state)}}))
@@ -66,6 +67,19 @@ class Kicker {
       if (second < 0 || !links_.all[second].linked()) continue;
       const Index weaker = links_.all[first].gain() < links_.all[second].gain() ? first : second;
       if (links_.all[weaker].allowed[kUnlinked]) pushes.emplace_back(weaker, only(kUnlinked));
+    }
+    return pushes;
+  }
+
+  /// A triangle of ties fits much as a cycle around it does, so only tying all of it can undo one.
+  [[nodiscard]] std::vector<Push> ties_around(const Link& link) const {
+    std::vector<Push> pushes;
+    if (!any_near(link, [](const Link& other) { return other.state == kTied; })) return pushes;
+    for (const Player player : link.sides) {
+      for (const Index index : links_.of[player]) {
+        const Link& other = links_.all[index];
+        if (other.one_way() && other.allowed[kTied]) pushes.emplace_back(index, only(kTied));
+      }
     }
     return pushes;
   }

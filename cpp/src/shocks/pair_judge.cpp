@@ -20,9 +20,9 @@ constexpr double kCautionPerAction = 8;
 // reading in which changes die out sooner is taken to be the likelier, and ties are exempt because
 // they have no other reading. At this price a loop must keep nine tenths to cost as much as 3
 // links.
-double loop_price(State state, double loop) {
-  constexpr double kPrice = 15;
-  return state == kTied ? 0 : -kPrice * std::log1p(-loop);
+double loop_price(State state, double loop, Index k) {
+  constexpr double kPrice = 15;  // Per action.
+  return state == kTied ? 0 : -kPrice * static_cast<double>(k) * std::log1p(-loop);
 }
 
 double typical_count(const Observations& data) {
@@ -94,7 +94,7 @@ double PairJudge::current(const Couple& couple, State state) {
     const Matrix own = open.block(side * k, side * k, k, k);
     return Matrix(own.inverse() * open.block(side * k, (1 - side) * k, k, k));
   };
-  misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))));
+  misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))), k);
   for (int side = 0; shaped_ && side < 2; ++side)
     misfit -= shapes_->gain(couple.sides[side], network_.row(couple.sides[side]));
   return misfit;
@@ -131,7 +131,7 @@ PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>&
     const double worthwhile = wanted[kTied] ? couple.free_price / (2 * count_) : 0;
     const double energy = model_->solve(state, kAccuracy / count_, worthwhile);
     if (!wanted[state] || std::isinf(energy)) continue;
-    misfits[state] = count_ * energy + loop_price(state, model_->loop(state));
+    misfits[state] = count_ * energy + loop_price(state, model_->loop(state), data_.k());
   }
   const double best = *std::min_element(misfits.begin() + 1, misfits.end());
   if (tails == nullptr ||

@@ -10,7 +10,7 @@ namespace nashgraph {
 namespace {
 
 constexpr int kMostIterations = 60;
-constexpr int kMostSecants = 6;
+constexpr int kMostSecants = 40;
 
 // The data say far less about the difference of two opposed weights than about their sum. *Slack*
 // is the ratio of the two variances. Past the largest, the difference counts as unidentified.
@@ -81,9 +81,11 @@ class SizedPairModel final : public PairModel {
 
   [[nodiscard]] double loop(State state) const override { return strength(points_[state].total); }
 
-  // The sum of two opposed weights is known as well as either would be alone.
+  // The sum of two opposed weights is known as well as either would be alone. A tie splits that sum
+  // by the sizes of the shocks, whose errors add more as the loop grows.
   [[nodiscard]] double variance_ratio(State state) const override {
-    return state < kTied ? 1 : (1 + (state == kFree ? slack_ : 0)) / 4;
+    if (state < kTied) return 1;
+    return (1 + (state == kFree ? slack_ : 8 * loop(state))) / 4;
   }
 
  private:

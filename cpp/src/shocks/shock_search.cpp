@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numeric>
 
 #include "inference/levels.hpp"
@@ -22,25 +23,73 @@ constexpr double kFirstLength = 8;
 constexpr double kTrustedLength = 200;
 constexpr double kLongPanel = 600;
 
+// On the way up, misfit may still be the search's own, so it is forgiven this many times over.
+constexpr double kForgiven = 10;
+
+void sweep_at(Chain& chain, double heat) {
+  chain.heat = heat;
+  chain.free_allowed = chain.free_allowed || heat * chain.count > kLongPanel;
+  chain.disturb_all();
+  for (int count = 0; count < kSweepsPerLength; ++count) chain.sweep();
+}
+
 void anneal(Chain& chain) {
   const auto k = static_cast<double>(chain.data.k());
   const double price = link_bound(k * k, static_cast<double>(chain.data.n_players()), chain.count);
   const double doublings = std::ceil(std::log2(chain.count * k / (kFirstLength * price)));
-  const double trusted = kTrustedLength * k / chain.count;
-  chain.heat = std::exp2(-std::max(doublings, 0.0));
-  chain.test_tails();
-  while (true) {
-    chain.free_allowed = chain.heat * chain.count > kLongPanel;
-    chain.disturb_all();
-    for (int count = 0; count < kSweepsPerLength; ++count) chain.sweep();
+  const double trusted = std::min(1.0, kTrustedLength * k / chain.count);
+  const auto credit = [&](double forgiven) {
+    return forgiven * trusted >= 1
+               ? 1
+               : std::max(forgiven * trusted, forgiven / overdispersion(chain, trusted));
+  };
+  for (double heat = std::exp2(-std::max(doublings, 0.0));; heat = std::min(1.0, 2 * heat)) {
     chain.test_tails();
-    if (chain.heat == 1) return;
-    double next = std::min(1.0, 2 * chain.heat);
-    if (next > trusted)
-      next = std::min(next, std::max(trusted, 1 / overdispersion(chain, trusted)));
-    if (next < std::min(1.0, 1.2 * chain.heat)) return;
-    chain.heat = next;
+    sweep_at(chain, heat);
+    if (heat == 1 || credit(kForgiven) < 1.5 * heat) break;
   }
+  chain.test_tails();
+  if (chain.free_allowed) kick_out_of_local_optima(chain);
+  for (double heat = credit(1); heat < 0.7 * chain.heat; heat = credit(1))
+    sweep_at(chain, std::max(heat, chain.heat / 2));
+}
+
+/// Minus twice the whole Gaussian log likelihood, at this heat, plus the links' prices.
+double total_score(const Chain& chain, double heat) {
+  const Index k = chain.data.k();
+  const Index inside = chain.data.problem.n_inside() * k;
+  std::vector<Player> everyone(chain.data.n_players());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  Matrix covariance = Moments(chain.data).filled(everyone);
+  regularise(covariance, 1e-8);
+  Matrix system = Matrix::Identity(inside, covariance.cols());
+  for (Player target = 0; target * k < inside; ++target) {
+    for (const Network::Link link : chain.network.sources(target)) {
+      system.block(target * k, link.other * k, k, k) = -Eigen::Map<const Matrix>(chain.network.block(link), k, k);
+    }
+  }
+  const Matrix shocks = Matrix(system * covariance) * system.transpose();
+  double energy = -log_determinant(Matrix(system.leftCols(inside) * system.leftCols(inside).transpose()));
+  for (Index first = 0; first < inside; first += k) energy += log_determinant(shocks.block(first, first, k, k));
+  double score = heat * chain.count * energy;
+  for (const Link& link : chain.links.all) score += (link.linked() ? link.link_price : 0) + (link.state == kFree ? link.free_price : 0);
+  return score;
+}
+
+// In a small game a whole cycle can settle backwards, which no local move undoes. There, several
+// chains are affordable.
+std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules, const std::vector<Pool>& pools) {
+  constexpr Index kActionsInAll = 180;
+  constexpr Index kMostChains = 4;
+  const Index chains = std::clamp<Index>(kActionsInAll / data.reader.n_columns(), 1, kMostChains);
+  std::unique_ptr<Chain> best;
+  for (Index number = 0; number < chains && (!best || best->free_allowed); ++number) {
+    auto chain = std::make_unique<Chain>(data, rules, pools, number);
+    anneal(*chain);
+    const double heat = best ? std::min(best->heat, chain->heat) : 1;
+    if (!best || total_score(*chain, heat) < total_score(*best, heat)) best = std::move(chain);
+  }
+  return best;
 }
 
 void count_visits(Chain& chain) {
@@ -110,9 +159,8 @@ std::vector<Player> drop_unsound(Chain& chain, const std::vector<Response>& resp
 
 std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& rules,
                                    const std::vector<Pool>& pools) {
-  Chain chain(data, rules, pools);
-  anneal(chain);
-  if (chain.free_allowed) kick_out_of_local_optima(chain);
+  const std::unique_ptr<Chain> best = best_chain(data, rules, pools);
+  Chain& chain = *best;
   count_visits(chain);
   decide_directions(chain);
 

@@ -19,11 +19,12 @@ _MOST = 24
 _SERIES_PER_SHOCK = 3  # Fewer cannot identify loadings.
 _GAP = 1.2  # The ratio to the next eigenvalue, from which a number of shocks is tried.
 _MANY = 0.25  # The share of series that shocks must move, beyond chance, to be called common.
+_OBSERVED = 0.9  # A shock that is this share of one series, and little of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
 _CLEAR_GAIN = 0.4  # Edges per player: what shocks must save, since they also remove real links.
 _SHORTER = 0.25  # Neighbours per player, that each shock must save.
-_NEARLY_EXACT = 0.05  # Of a series' variance: private shocks are seldom so small.
+_NEARLY_EXACT = 0.03  # Of a series' variance: private shocks are seldom so small.
 _EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
 
 
@@ -48,9 +49,7 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         return None
     values, directions = principal_components(series, most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
-    scope = scope._replace(
-        max_neighbours=min(scope.max_neighbours or _PROBE_NEIGHBOURS, _PROBE_NEIGHBOURS)
-    )
+    scope = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
     best, best_gain, simplest, contest = None, _CLEAR_GAIN, 0.0, None
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
@@ -60,6 +59,11 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
             columns, scope, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
         )
         shocks = CommonShocks.fit(series, k, directions[:, :count])
+        if (
+            shocks.shares.max() > _OBSERVED
+            and np.quantile(shocks.shares, 1 - _MANY) < 1 - _OBSERVED
+        ):
+            continue
         gain, neighbours = contest.gain(shocks)
         if gain > best_gain:
             best, best_gain, simplest = shocks, gain, neighbours
@@ -72,7 +76,7 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         return best
     sources = np.diff(measured.edges.blocks.starts)[contest.probes].mean()
     as_short = sources < simplest + _SHORTER * len(best.scores) / k
-    return None if as_short or np.median(measured.noise_variances) < _NEARLY_EXACT else best
+    return None if as_short or np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT else best
 
 
 def _counts_to_try(values: Floats) -> list[int]:

@@ -146,7 +146,9 @@ class _Sizes:
         sizes = self.mean[used]
         own = self.own_variance / (used.sum() * cells**2)
         excess = (sizes.var() - own) / sizes.mean() ** 2 - 2 * (overlap - 1 / cells)
-        if excess < _SHARED + 8 * overlap * np.sqrt((4 + 24 * overlap) / used.sum()):
+        # Linked series share their tails, which can add about as much again as the tails themselves.
+        tails = max(own / sizes.mean() ** 2 - 2 / cells, 0)
+        if excess < _SHARED + 1.5 * tails + 8 * overlap * np.sqrt((4 + 24 * overlap) / used.sum()):
             return {}
         degrees = _LEAST_DEGREES + 2 / excess
         return {

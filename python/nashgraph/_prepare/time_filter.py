@@ -12,7 +12,7 @@ from . import persistence
 from .series import Removal, Remover, Series, dot, owners, ratio, spread_over
 
 _LONGEST = 12  # Lags in a filter,
-_ROWS_PER_LAG = 10  # of which each needs this many observations.
+_ROWS_PER_LAG = 20  # of which each needs this many observations.
 _MOST_CELLS = 2**18  # That the choice of a filter's order reads.
 _WORTHWHILE = 0.03  # The share of variance that lags past the first must remove.
 _AFFORDABLE = 0.25  # The share of cells that those lags may turn into gaps.
