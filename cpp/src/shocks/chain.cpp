@@ -30,7 +30,8 @@ double uniform(Index link, Index sweep) {
 
 }  // namespace
 
-Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools, Index number)
+Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools,
+             Index number)
     : data(given),
       network(data.n_players(), data.k()),
       judges(data.team, [this] { return std::make_unique<PairJudge>(data, network); }),

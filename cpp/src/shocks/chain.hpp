@@ -16,7 +16,8 @@ namespace nashgraph {
 class Chain {
  public:
   /// Chains with different numbers make different draws.
-  Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools, Index number);
+  Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools,
+        Index number);
 
   /// Draws each link's state once. A link whose players have not moved is not judged anew.
   void sweep();

@@ -20,7 +20,7 @@ constexpr int kCountedSweeps = 24;
 // an action's variance. Misfit never shortens the panel below the second, in observations per
 // action. Below the third, free links and kicks find only noise.
 constexpr double kFirstLength = 8;
-constexpr double kTrustedLength = 200;
+constexpr double kTrustedLength = 400;
 constexpr double kLongPanel = 600;
 
 // On the way up, misfit may still be the search's own, so it is forgiven this many times over.
@@ -65,20 +65,25 @@ double total_score(const Chain& chain, double heat) {
   Matrix system = Matrix::Identity(inside, covariance.cols());
   for (Player target = 0; target * k < inside; ++target) {
     for (const Network::Link link : chain.network.sources(target)) {
-      system.block(target * k, link.other * k, k, k) = -Eigen::Map<const Matrix>(chain.network.block(link), k, k);
+      system.block(target * k, link.other * k, k, k) =
+          -Eigen::Map<const Matrix>(chain.network.block(link), k, k);
     }
   }
   const Matrix shocks = Matrix(system * covariance) * system.transpose();
-  double energy = -log_determinant(Matrix(system.leftCols(inside) * system.leftCols(inside).transpose()));
-  for (Index first = 0; first < inside; first += k) energy += log_determinant(shocks.block(first, first, k, k));
+  double energy =
+      -log_determinant(Matrix(system.leftCols(inside) * system.leftCols(inside).transpose()));
+  for (Index first = 0; first < inside; first += k)
+    energy += log_determinant(shocks.block(first, first, k, k));
   double score = heat * chain.count * energy;
-  for (const Link& link : chain.links.all) score += (link.linked() ? link.link_price : 0) + (link.state == kFree ? link.free_price : 0);
+  for (const Link& link : chain.links.all)
+    score += (link.linked() ? link.link_price : 0) + (link.state == kFree ? link.free_price : 0);
   return score;
 }
 
 // In a small game a whole cycle can settle backwards, which no local move undoes. There, several
 // chains are affordable.
-std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules, const std::vector<Pool>& pools) {
+std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules,
+                                  const std::vector<Pool>& pools) {
   constexpr Index kActionsInAll = 180;
   constexpr Index kMostChains = 4;
   const Index chains = std::clamp<Index>(kActionsInAll / data.reader.n_columns(), 1, kMostChains);

@@ -15,6 +15,7 @@ from .method import Estimate
 
 _MOST_ROWS = 2000
 _MOST_PAIRS = 4 * 10**8
+_REVERSED = 0.7
 _PIECE = 2**22
 
 
@@ -66,7 +67,8 @@ class PairScorer:
         ends = chosen.row, chosen.col
         scores[ends] += np.minimum(chosen.data, 1e6)
         np.fill_diagonal(scores, 0)
-        return scores
+        # A link's direction is less sure than the link, so its reverse is no ordinary pair.
+        return np.maximum(scores, _REVERSED * scores.T)
 
 
 def _whitened(rows: NDArray[Any], k: int) -> NDArray[Any]:

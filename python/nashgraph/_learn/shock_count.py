@@ -76,7 +76,9 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         return best
     sources = np.diff(measured.edges.blocks.starts)[contest.probes].mean()
     as_short = sources < simplest + _SHORTER * len(best.scores) / k
-    return None if as_short or np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT else best
+    return (
+        None if as_short or np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT else best
+    )
 
 
 def _counts_to_try(values: Floats) -> list[int]:
@@ -110,9 +112,7 @@ class _Contest:
             # The shocks are estimated without the player, whose own noise would predict itself.
             own = slice(player * self.k, (player + 1) * self.k)
             others = estimates - shocks.scores[:, own] @ series.values[own]
-            price = self.prices[player] + self.k * max(len(others) - self.k, 0) * np.log(
-                self.counts[player]
-            )
+            price = self.prices[player] + self.k * (len(others) - self.k) * np.log(self.counts[player])
             scores.append(
                 min(
                     self._score(player, predictors, others) + price, self._score(player, predictors)

@@ -17,6 +17,11 @@ from .._data.panel import Panel
 from .series import Removal, Remover, Series, owners, ratio
 
 _LEAST_OWN = 0.005  # Of a series' variance, that is taken to be its own.
+_FEW_PER_SHOCK = 8  # Players, among whom a single robust fit may end in a local optimum.
+_WORK = 20_000  # Pairs of series, over all the fits that then run side by side.
+_IGNORED = 0.15  # The share of pairs that each of those starts without.
+_STEPS = 120
+_OUTLIER = 6  # The most that a pair counts for: 1 + (3.4 standard errors / 1.5)².
 _MOST_EXACT = 400  # Series, up to which the links among them visibly bias plain loadings.
 
 
@@ -100,29 +105,44 @@ def _refined(rows: Floats, scale: Floats, directions: Floats) -> tuple[Floats, F
     return singular**2, vectors
 
 
+def _robust_loadings(covariance: Floats, n_actions: int, start: Floats, count: int) -> Floats:
+    """Fit loadings to the covariances of different players, with linked pairs as outliers.
+
+    The loss is Cauchy's, tightened step by step down to the size of sampling error. Among few
+    players a shock can pass for a link, so many fits run side by side, each of which starts by
+    ignoring other pairs, and the best is kept.
+    """
+    size, rank = start.shape
+    player, first = np.arange(size) // n_actions, np.arange(0, size, n_actions)
+    apart, variances = player[:, None] != player, np.diag(covariance)
+    tries = 1 if size > _FEW_PER_SHOCK * rank * n_actions else int(np.clip(_WORK // size**2, 1, 200))
+    rank_of = np.argsort(np.argsort(np.add.reduceat(np.sum(start**2, axis=1), first)))[player]
+    chance = np.random.default_rng(0).random((tries, len(first), len(first)))
+    kept = ((chance + chance.swapaxes(1, 2)) % 1 > _IGNORED)[:, rank_of[:, None], rank_of]
+    kept[0] = True
+    loadings = np.repeat(start[None], tries, axis=0)
+    for step, reach in enumerate(np.geomspace(0.3, min(1.5 / np.sqrt(count), 0.3), _STEPS)):
+        own = np.maximum(variances - np.sum(loadings**2, axis=2), 10 * _LEAST_OWN)[:, None]
+        misses = (covariance - loadings @ loadings.swapaxes(1, 2)) ** 2 / own / own.swapaxes(1, 2)
+        if n_actions > 1:
+            pairs = np.add.reduceat(np.add.reduceat(misses, first, axis=1), first, axis=2)
+            misses = pairs[:, player[:, None], player] / n_actions**2
+        ratios = 1 + misses / reach**2
+        weights = (apart & kept if step < _STEPS // 2 else apart) / ratios / own
+        products = (loadings[..., None] * loadings[..., None, :]).reshape(tries, size, -1)
+        normal = (weights @ products).reshape(tries, size, rank, rank) + 1e-9 * np.eye(rank)
+        best = np.linalg.solve(normal, ((weights * covariance) @ loadings)[..., None])[..., 0]
+        loadings = 0.3 * loadings + 0.7 * best
+        loadings /= np.maximum(np.linalg.norm(loadings, axis=2, keepdims=True), 1)
+    return loadings[np.argmin(np.sum(np.minimum(ratios, _OUTLIER) * apart, axis=(1, 2)))]
+
+
 def _apart_from_links(
     rows: Floats, n_actions: int, loadings: Floats, left: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Refit the loadings to the covariances of different players, with linked pairs as outliers.
-
-    The loss is Cauchy's, tightened step by step down to the size of sampling error.
-    """
+    """Return loadings that links do not bias, their scores, and what those leave of each shock."""
     covariance = rows @ rows.T
-    player = np.arange(len(rows)) // n_actions
-    first = np.arange(0, len(rows), n_actions)
-    apart = player[:, None] != player
-    variances = np.diag(covariance)
-    ridge = 1e-9 * np.eye(loadings.shape[1])
-    for reach in np.repeat(np.geomspace(0.5, min(1.5 / np.sqrt(rows.shape[1]), 0.5), 10), 12):
-        own = np.maximum(variances - np.sum(loadings**2, axis=1), 10 * _LEAST_OWN)
-        squares = (covariance - loadings @ loadings.T) ** 2 / np.outer(own, own)
-        pairs = np.add.reduceat(np.add.reduceat(squares, first), first, axis=1) / n_actions
-        weights = apart / (1 + pairs / reach**2 / n_actions)[np.ix_(player, player)] / own
-        products = np.einsum("cr,cs->crs", loadings, loadings).reshape(len(rows), -1)
-        normal = (weights @ products).reshape(-1, *ridge.shape) + ridge
-        best = np.linalg.solve(normal, ((weights * covariance) @ loadings)[..., None])[..., 0]
-        loadings = (loadings + best) / 2
-        loadings /= np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), 1)
+    loadings = _robust_loadings(covariance, n_actions, loadings, rows.shape[1])
     scores = np.linalg.solve(covariance + 1e-6 * np.eye(len(rows)), loadings).T
     explained, turn = np.linalg.eigh(scores @ loadings)
     explained, turn = explained[::-1], turn[:, ::-1]
