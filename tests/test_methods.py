@@ -41,7 +41,7 @@ def test_noise_of_any_size_in_any_units_gives_the_relations_the_set_and_the_nois
 
 @pytest.mark.parametrize("family", SHOCKS)
 def test_shocks_give_the_directed_graph_its_weights_and_a_stable_game(family):
-    case = SHOCKS[family](30, 1, 3000, 1)
+    case = SHOCKS[family](60, 1, 3000, 1)
     model = fit(case.x)
     assert (model.noise_model_, model.noise_) == ("shocks", None)
     assert (model.lags_ > 0) == (family == "delayed")

@@ -23,6 +23,7 @@ def false_pairs(model):
     return len({frozenset(e) for e in model.to_networkx().edges if e[0] // 2 != e[1] // 2})
 
 
+@pytest.mark.filterwarnings("ignore:players .* constant")
 @pytest.mark.parametrize("name", TROUBLES)
 def test_no_trouble_invents_edges_or_hides_true_ones(name):
     false, recall, measured = np.mean([score(name, 30, 1, seed) for seed in range(3)], axis=0)
@@ -63,7 +64,7 @@ def test_removing_a_shock_that_is_not_there_invents_nothing():
 def test_rows_that_sum_to_a_constant_are_refused_unless_the_sum_is_a_relation():
     x = np.random.default_rng(0).uniform(1, 2, (400, 8))
     for closed in (x - x.mean(axis=1, keepdims=True), x / x.sum(axis=1, keepdims=True)):
-        with pytest.raises(ValueError, match="sum to a constant.*noise_model='measurement'"):
+        with pytest.raises(ValueError, match=r"sum to a constant.*noise_model='measurement'"):
             fit(closed)
         assert fit(closed, noise_model="measurement").game_.equilibria().dim == 7
 

@@ -39,6 +39,13 @@ endfunction()
 function(nashgraph_add_core target level)
   add_library(${target} STATIC ${NASHGRAPH_SOURCES})
   nashgraph_use_internals(${target} ${level})
+  # Most of the build goes into Eigen's templates, which these folders' files then share.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS NASHGRAPH_SOURCES)
+    if(source MATCHES "/src/(inference|selection|measurement|shocks)/[a-z_]+.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${NASHGRAPH_CPP}/include>"
                                               "$<INSTALL_INTERFACE:include>")

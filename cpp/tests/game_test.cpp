@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "nashgraph/flow.hpp"
-#include "nashgraph/select.hpp"
-#include "planted.hpp"
 
 namespace nashgraph {
 namespace {
@@ -25,18 +25,6 @@ TEST(Flow, ProjectsOnALineAndChecksItsOrder) {
   EXPECT_NEAR(x[1], 2, 1e-14);
   line.links.columns = {1};
   EXPECT_THROW(propagate(line, x.data(), 1), std::invalid_argument);
-}
-
-TEST(Select, FindsTheCoalitionsAndTheNoiseInAnyMemory) {
-  const Planted x(400, 24, 2, 0.1);
-  const SelectionProblem problem{
-      x.samples, {}, {}, std::vector<double>(48, 400), std::vector<double>(48, 1)};
-  for (const Index max_memory : {Index{1} << 30, Index{1000}}) {
-    const Selection selection = select(problem, {2, max_memory, {}});
-    EXPECT_NEAR(selection.noise.value_or(0), 0.1, 0.005);
-    ASSERT_EQ(selection.weights.columns.size(), 72U);
-    for (Index e = 0; e < 72; ++e) EXPECT_EQ(selection.weights.columns[e] / 4, e / 12);
-  }
 }
 
 }  // namespace

@@ -5,102 +5,167 @@
 
 #include "covariance/dense_covariance.hpp"
 #include "inference/refit.hpp"
+#include "measurement/circuit_search.hpp"
 #include "planted.hpp"
 #include "screening/edge_rules.hpp"
 #include "selection/prediction.hpp"
+#include "shocks/network.hpp"
+#include "shocks/pair_model.hpp"
 
 namespace nashgraph {
 namespace {
 
-/// Runs `body` with the covariance of two coalitions of four, and a pool of everyone for player 0.
-void with_coalitions(const Planted& x,
-                     const std::function<void(const SelectionProblem&, const Covariance&, Team&,
-                                              const Pool&)>& body) {
-  const SampleReader reader(x.samples);
+const Pool kEveryone{{0, 7, 1, 6, 2, 5, 3, 4}, 1};
+
+SelectionProblem problem_for(const Samples& samples) {
   SelectionProblem problem;
-  problem.samples = x.samples;
-  problem.counts.assign(reader.n_columns(), static_cast<double>(reader.n_samples()));
-  Team::run({}, 0, [&](Team& team) {
-    body(problem, DenseCovariance(reader, team), team, {{0, 7, 1, 6, 2, 5, 3, 4}, 1});
-  });
+  problem.samples = samples;
+  problem.counts.assign(samples.n_players * samples.n_actions,
+                        static_cast<double>(samples.n_samples));
+  return problem;
+}
+
+void with_data(const Samples& samples, const std::function<void(const Observations&)>& body) {
+  const SampleReader reader(samples);
+  const SelectionProblem problem = problem_for(samples);
+  Team::run({}, 0,
+            [&](Team& team) { body(Observations(problem, DenseCovariance(reader, team), team)); });
 }
 
 TEST(EdgeRules, KnownEdgesOutrankCandidatesAndNobodyAnswersToItself) {
-  const SparseRows factors{{0, 3}, {1, 2, 3}, {0, HUGE_VAL, 0.5}};
-  const SparseRows candidates{{0, 2}, {2, 4}, {}};
-  const SparseRows none;
-  const auto row = [](const EdgeRules& rules) {
+  Problem problem;
+  problem.factors = {{0, 3}, {1, 2, 3}, {0, HUGE_VAL, 0.5}};
+  const auto row = [&] {
     std::vector<double> all(6);
-    for (Player source = 0; source < 6; ++source) all[source] = rules.factor(0, source);
+    for (Player source = 0; source < 6; ++source)
+      all[source] = EdgeRules(problem).factor(0, source);
     return all;
   };
   constexpr double kNo = HUGE_VAL;
-  EXPECT_EQ(row({factors, none}), (std::vector<double>{kNo, 0, kNo, 0.5, 1, 1}));
-  EXPECT_EQ(row({factors, candidates}), (std::vector<double>{kNo, 0, kNo, kNo, 1, kNo}));
+  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, 0.5, 1, 1}));
+  problem.candidates = {{0, 2}, {2, 4}, {}};
+  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, kNo, 1, kNo}));
+  problem.barred.assign(6, 1);
+  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, kNo, kNo, kNo}));
 }
 
-TEST(Regression, PreviewsAndTogglesMatchLeastSquaresOnTheSamples) {
+TEST(Regression, PreviewsTogglesAndRefitsMatchLeastSquaresOnTheSamples) {
   const Planted x(60, 8, 2);
   const Eigen::Map<const Matrix> samples(x.values.data(), 60, 16);
   const Matrix design = samples(Eigen::placeholders::all, {2, 3, 14, 15});
   const Matrix own = samples.leftCols(2);
-  const Matrix rest =
-      own - design * (design.transpose() * design).llt().solve(design.transpose() * own);
+  const Matrix slopes = (design.transpose() * design).llt().solve(design.transpose() * own);
+  const Matrix rest = own - design * slopes;
   const Matrix expected = rest.transpose() * rest / 60;
-  with_coalitions(x, [&](auto& problem, auto& covariance, auto& team, auto& pool) {
-    Regression regression(problem, covariance, team);
-    regression.load(pool.players);
-    regression.clear();
+  with_data(x.samples, [&](const Observations& data) {
+    Regression regression(2, data.team);
+    regression.load(Moments(data).filled(kEveryone.players));
     regression.toggle(1);
     EXPECT_TRUE(regression.preview(2)->residual.isApprox(expected, 1e-10));
     for (const Index block : {5, 2, 5}) regression.toggle(block);
     EXPECT_TRUE(regression.fit().residual.isApprox(expected, 1e-10));
+    EXPECT_TRUE(Refitter(data).refit({0, 1, 7}).edges[0].weights.isApprox(
+        slopes.topRows(2).transpose(), 1e-9));
   });
 }
 
 TEST(SubsetSearch, FollowsItsCriterion) {
-  // Likes the least residual that `size` neighbours can leave.
   struct OfSize final : Criterion {
-    Index size = 0;
+    Index size = 3;
     double score(const Regression::Fit& fit) override {
       return 100 * static_cast<double>(std::abs(fit.n_blocks - size)) + fit.residual.trace();
     }
   };
-  with_coalitions(Planted(400, 8, 2), [](auto& problem, auto& covariance, auto& team, auto& pool) {
-    Regression regression(problem, covariance, team);
-    regression.load(pool.players);
+  const Planted x(400, 8, 2);
+  with_data(x.samples, [](const Observations& data) {
+    Regression regression(2, data.team);
+    regression.load(Moments(data).filled(kEveryone.players));
     OfSize criterion;
-    criterion.size = 3;
     SubsetSearch search(regression, 1, criterion);
     search.take_best_prefix();
     EXPECT_EQ(search.members(), (SubsetSearch::Blocks{1, 2, 3}));
-    search.swap(1e-6);
-    EXPECT_EQ(search.members(), (SubsetSearch::Blocks{2, 4, 6}));
-    criterion.size = 0;
+    criterion.size = 1;
     search.add_and_drop();
-    EXPECT_TRUE(search.members().empty());
+    EXPECT_EQ(search.members(), (SubsetSearch::Blocks{2}));
   });
 }
 
 TEST(Predictors, AreTheCoalitionBesideAKnownStranger) {
-  with_coalitions(Planted(400, 8, 2), [](auto& problem, auto& covariance, auto& team, auto pool) {
-    Predictors predictors(problem, covariance, team);
-    pool.n_fixed = 2;
-    predictors.choose(pool);
-    Relation relation;
-    predictors.regression().describe(relation);
-    EXPECT_EQ(relation.players, (std::vector<Player>{0, 7, 1, 2, 3}));
+  const Planted x(400, 8, 2);
+  with_data(x.samples, [](const Observations& data) {
+    EXPECT_EQ(Predictors(data).choose({kEveryone.players, 2}),
+              (std::vector<Player>{0, 7, 1, 2, 3}));
   });
 }
 
-TEST(Refit, RemovesTheBiasThatNoiseCauses) {
+TEST(Refitter, AnEdgeThatThreeRowsCarryIsNotSound) {
+  Planted x(400, 8, 1);
+  for (const Index t : {5, 50, 300}) x.values[t * 8] = x.values[t * 8 + 7] = 30;
+  with_data(x.samples, [](const Observations& data) {
+    Refitter refitter(data);
+    EXPECT_FALSE(refitter.sound(0, refitter.refit({0, 7}).edges[0]));
+    EXPECT_TRUE(refitter.sound(1, refitter.refit({1, 2}).edges[0]));
+  });
+}
+
+TEST(Circuit, RemovesTheBiasThatNoiseCauses) {
   // With signal variance 3/4 and noise 1/4, least squares finds -1/2 in place of each -1.
   const Planted x(50'000, 8, 1, 0.5);
-  with_coalitions(x, [](auto& problem, auto& covariance, auto& team, auto& /*pool*/) {
-    Regression regression(problem, covariance, team);
-    EXPECT_NEAR(refit(regression, {0, 1, 2, 3}, 0, 50'000).relation.coefficients[1], 0.5, 0.02);
-    EXPECT_NEAR(refit(regression, {0, 1, 2, 3}, 0.25, 50'000).relation.coefficients[1], 1, 0.04);
+  with_data(x.samples, [](const Observations& data) {
+    const Noise noise{std::vector<double>(8, 0.25), std::vector<double>(8, Noise::kShared), 0.25};
+    const std::optional<Circuit> circuit = CircuitSearch(data, noise).find(kEveryone.players);
+    ASSERT_EQ(circuit.value_or(Circuit{}).players, (std::vector<Player>{0, 1, 2, 3}));
+    const Response response =
+        CircuitFitter(data).solve_for(2, circuit.value_or(Circuit{}), noise, {});
+    EXPECT_NEAR(response.edges[0].weights(0, 0), -1, 0.03);
+    EXPECT_NEAR(Refitter(data).refit({0, 1, 2, 3}).edges[0].weights(0, 0), -0.5, 0.02);
   });
+}
+
+TEST(Feedback, SumsEveryPathThatAvoidsTheHeldPlayers) {
+  // 0 -> 1 at 0.5, and 1 and 2 answer each other at 0.5: 1 responds by 0.5 / (1 - 0.25).
+  Network network(3, 1);
+  network.set_row(0, {{2}, Matrix::Constant(1, 1, 9)});
+  network.set_row(1, {{0, 2}, Matrix::Constant(1, 2, 0.5)});
+  network.set_row(2, {{1}, Matrix::Constant(1, 1, 0.5)});
+  MemoryBudget budget(1000, 1);
+  Matrix responses;
+  ASSERT_TRUE(Feedback(network, 1e-9, budget).find({0}, {1, 2}, responses));
+  EXPECT_NEAR(responses(0, 0), 2.0 / 3, 1e-8);
+  EXPECT_NEAR(responses(1, 0), 1.0 / 3, 1e-8);
+}
+
+TEST(PairModel, ALonePairFitsAsWellOneWayAsTied) {
+  // Two players who answer each other at 0.5 have the correlation 2 w / (1 + w^2) = 0.8.
+  double covariance[] = {1, 0.8, 0.8, 1};
+  const auto model = PairModel::make(1);
+  ASSERT_TRUE(model->load(view({covariance, 2}, 2, 2), Matrix(0, 2), {}));
+  EXPECT_NEAR(model->solve(kUnlinked, 1e-14, 0), 0, 1e-12);
+  EXPECT_NEAR(model->solve(kFirstAnswers, 1e-14, 0), std::log(0.36), 1e-9);
+  EXPECT_NEAR(model->solve(kTied, 1e-14, 0), std::log(0.36), 1e-9);
+  EXPECT_NEAR(model->weights(kTied, 1)(0, 0), 0.5, 1e-6);
+}
+
+TEST(Select, OrientsAColliderUnderShocks) {
+  Planted x(2000, 3, 2, 0);
+  for (Index t = 0; t < 2000; ++t) {
+    for (Index a = 0; a < 2; ++a) x.values[t * 6 + 4 + a] += 0.5 * (x.at(t, a) + x.at(t, 2 + a));
+  }
+  const Selection selection = select(problem_for(x.samples), {2, Index{1} << 30, {}});
+  EXPECT_EQ(selection.model, NoiseModel::kShocks);
+  EXPECT_EQ(selection.weights.starts, (std::vector<Index>{0, 0, 0, 2}));
+  EXPECT_EQ(selection.directions, std::vector<Direction>(2, Direction::kOneWay));
+  EXPECT_NEAR(selection.weights.values[0], 0.5, 0.06);
+}
+
+TEST(Select, FindsTheCoalitionsAndTheNoiseInAnyMemory) {
+  const Planted x(400, 24, 2, 0.1);
+  for (const Index max_memory : {Index{1} << 30, Index{1000}}) {
+    const Selection selection = select(problem_for(x.samples), {2, max_memory, {}});
+    EXPECT_NEAR(selection.noise.value_or(0), 0.1, 0.005);
+    ASSERT_EQ(selection.weights.columns.size(), 72U);
+    for (Index e = 0; e < 72; ++e) EXPECT_EQ(selection.weights.columns[e] / 4, e / 12);
+  }
 }
 
 }  // namespace

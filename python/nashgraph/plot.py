@@ -33,8 +33,8 @@ _MOST_PIXELS = 250
 def network(game: Any, ax: Axes | None = None, *, max_edges: int = 2000) -> Axes:
     """Draw the strongest edges as arrows from source to target, blue for a positive effect.
 
-    A learner's edges are ranked by evidence. In a large game, players without a drawn edge are left out,
-    and only hubs are named.
+    A learner's edges are ranked by evidence. In a large game, players without a drawn edge are
+    left out, and only hubs are named.
     """
     game, weight, _ = _weighed(game)
     networkx, ax = require("networkx"), _axes(ax, 7.5, 7.5)
@@ -178,7 +178,7 @@ def stability(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30
 
 
 def _weighed(holder: Any) -> tuple[Game, Floats, str]:
-    """Return a game, a number for each edge, and its name: a learner's evidence, or the strength."""
+    """Return a game, a number for each edge, and its name: a learner's evidence, or strength."""
     game = game_of("game", holder)
     if not hasattr(holder, "evidence_"):
         return game, game.blocks.norms, "strength"

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kTypicalShare = 1.0 / 3;  // Of a relation's noise, that one member brings.
 constexpr double kLevel = 1e-4;            // Of the tests that could reject a true relation.
-constexpr double kStandardErrors = 3.7;    // At that level.
+constexpr double kNormalBound = 3.7;       // At that level.
 constexpr double kLeak =
     0.02;  // Of a residual's variance, that errors in the noise may leave to signal.
 constexpr Index kRowsPerColumn = 4;
@@ -142,8 +142,7 @@ double CircuitSearch::doubt_of(const Circuit& circuit) const {
 }
 
 bool CircuitSearch::at_noise(const Circuit& circuit) const {
-  const double room =
-      kStandardErrors * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
+  const double room = kNormalBound * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
   return std::log(circuit.variances.mean()) < room && std::isfinite(circuit.burdens.front());
 }
 

@@ -219,6 +219,7 @@ void RelationSearch::find_basis() {
             (basis_.is_free(player) ? *memberships[player].front() : basis_.circuit_of(player))
                 .players);
   }
+  const Index known = length(basis_.circuits);
   basis_ = Basis(rules_, least_burdens_);
   std::vector<Player> players = path_.targets;
   for (int pass = 0; pass < kMostPasses && search(players) > 0; ++pass) {
@@ -226,6 +227,8 @@ void RelationSearch::find_basis() {
                                  [&](Player p) { return !basis_.is_free(p); }),
                   players.end());
     if (players.empty()) break;
+    // Finding as many circuits as last time, from the same pools, leaves nothing to look for.
+    if (length(basis_.circuits) == known) break;
     extend_pools(players);
   }
   substitute();
@@ -271,7 +274,12 @@ Status RelationSearch::run(bool imposed) {
     std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
                           std::back_inserter(same));
     steady = static_cast<double>(same.size()) >= kCovered * static_cast<double>(sets.size());
-    const bool settled = sets == before || round + 1 == kMostRounds;
+    // A first level that every single circuit and player bears out needs no second search.
+    const bool borne_out = guess.level && level && covers(related, 1) &&
+                           common_level(data_, sets, 0, 0.99) &&
+                           std::abs(*level - *guess.level) <= Noise::kShared * *level;
+    steady = steady || borne_out;
+    const bool settled = borne_out || sets == before || round + 1 == kMostRounds;
     const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
     if (!imposed && round == 0 && loose > Noise::kLeast) {
       const double margin = kStandardErrors * pooled.sharing_error;

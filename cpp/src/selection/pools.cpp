@@ -79,7 +79,8 @@ void gather_pools(const Observations& data, const Problem& path, Paths& paths,
         extend(pool, relation, data.k(), std::min(room, limit));
         if (candidates() < std::min(room, limit)) break;
         const Index chosen = n_chosen();
-        pool.capped = candidates() == limit && 4 * chosen > 3 * limit && limit + 1 < data.n_players();
+        pool.capped =
+            candidates() == limit && 4 * chosen > 3 * limit && limit + 1 < data.n_players();
         if (candidates() == limit || candidates() >= kSpareCandidates + 2 * chosen)
           return std::nullopt;
       }

@@ -37,11 +37,6 @@ class Regression {
   [[nodiscard]] Index n_blocks() const { return size_ / k_; }
   [[nodiscard]] double variance(Index column) const { return moments_(column, column); }
 
-  /// The coefficient of a column in one of the player's actions.
-  [[nodiscard]] double slope(Index action, Index column) const {
-    return in_[column] * swept_(action, column);
-  }
-
  private:
   [[nodiscard]] bool adds_nothing(Index column, double pivot) const;
   const Fit& summarise(Strided<double> own, Index added_blocks);

@@ -40,7 +40,7 @@ class Controls(NamedTuple):
 
 
 def read_controls(controls: Any, X: Any, players: Labels, rows: Ints) -> Controls:
-    """Return the controls of these rows of X. Tables are matched by label where both have labels."""
+    """Return the controls of these rows of X. Labelled tables are matched by label."""
     if isinstance(controls, Panel):
         values = aligned(controls, players, controls.actions)
         order = _matched(controls.observations, X)

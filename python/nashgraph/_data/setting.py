@@ -102,7 +102,7 @@ def _in_groups(
 
 
 def _shared_time(index: Any, group: Ints) -> tuple[Ints, Labels]:
-    """Return each row's period and label, from an index in which time may stand beside the group."""
+    """Return each row's period and label, from an index that may hold the group too."""
     from .timeline import arrange
 
     levels = [index.get_level_values(level) for level in range(index.nlevels)]

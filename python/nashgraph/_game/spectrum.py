@@ -37,7 +37,7 @@ def stabilised(blocks: BlockMatrix) -> BlockMatrix | None:
 
 
 def _growth(loops: Any, member: Ints, steps: int) -> Floats:
-    """Return each component's mean growth per step, by Gelfand's formula, after as many to settle."""
+    """Return each component's growth per step (Gelfand's formula), after as many to settle."""
     vector = np.random.default_rng(0).standard_normal(len(member))
     total = np.zeros(member.max() + 1)
     for step in range(0, 2 * steps, 10):

@@ -50,7 +50,7 @@ def _correlated(columns: Columns, longest: int) -> tuple[Ints, int]:
     sizes = np.sqrt(np.einsum("ct,ct->c", cells, cells))
     counts = columns.counts.reshape(n, k).mean(axis=1)
     series = replace(series, values=(cells / np.maximum(sizes, 1e-300)[:, None]).astype(np.float32))
-    affordable = max(_WORK // (series.values.size * k * max(longest, 1)), n // 16, 1)
+    affordable = max(_WORK // (series.values.size * k * max(longest, 1)), n // 32, 1)
     targets = spread_over(sizes.reshape(n, k).sum(axis=1), min(affordable, 512))
     now = series.values.reshape(n, k, -1)[targets].reshape(len(targets) * k, -1)
     bound = chdtri(k * k, _LEVEL / (len(targets) * n * max(longest, 1)))

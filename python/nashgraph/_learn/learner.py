@@ -87,7 +87,7 @@ class GameLearner(BaseEstimator):
     alpha_ : array of shape (n,) for "cv" and a fixed alpha, else None
     lags_ : the longest delay that was allowed for
     evidence_ : sparse (n, n) matrix laid out like ``game_.block_norms``
-        Each edge's size in standard errors; for "cv" and a fixed alpha, between standardised series.
+        Each edge's size in standard errors; for "cv" and a fixed alpha, in standard deviations.
     stability_ : such a matrix, or None
         The share of subsamples that kept each edge.
     preparation_ : what was done to each series, which can be applied to new rows and undone
@@ -207,8 +207,8 @@ class GameLearner(BaseEstimator):
     def edges(self) -> pandas.DataFrame:
         """Return a table of the edges, best-supported first.
 
-        Beside those of `Game.edges`, its columns are the `std_error` of the effect, the `p_value` of
-        the whole block, the `delay` at which the response shows best, the `direction`, and the
+        Beside those of `Game.edges`, its columns are the `std_error` of the effect, the `p_value`
+        of the block, the `delay` at which the response shows best, the `direction`, and the
         `stability` if that was measured. An "undetermined" link is listed both ways.
         """
         return edge_tables.to_frame(self._edge_columns())

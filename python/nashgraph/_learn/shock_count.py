@@ -112,7 +112,9 @@ class _Contest:
             # The shocks are estimated without the player, whose own noise would predict itself.
             own = slice(player * self.k, (player + 1) * self.k)
             others = estimates - shocks.scores[:, own] @ series.values[own]
-            price = self.prices[player] + self.k * (len(others) - self.k) * np.log(self.counts[player])
+            price = self.prices[player] + self.k * (len(others) - self.k) * np.log(
+                self.counts[player]
+            )
             scores.append(
                 min(
                     self._score(player, predictors, others) + price, self._score(player, predictors)

@@ -1,4 +1,4 @@
-"""Players that are only ever sources: copies of the players at earlier times, and their controls."""
+"""Sources that answer to nobody: the players' earlier actions, and their own controls."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Sources:
         return cls(columns, n, np.tile(owner, lags + 1), delay, np.tile(is_control, lags + 1))
 
     def widen(self, scope: Scope) -> Scope:
-        """Make each rule on an edge hold at every delay. Only the edge within the period is known."""
+        """Make each rule on an edge hold at every delay. Known edges are known without one."""
         total = len(self.owner)
         if total == self.n_players:
             return scope

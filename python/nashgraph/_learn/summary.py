@@ -26,7 +26,7 @@ _REASONS = {
     "imposed": "noise_model asked for it",
     "loose relations": "the others leave too much of each player unexplained for measurement noise",
     "residuals spread": "the residuals reach other players, which measurement noise would not",
-    "exact sources": "the players whom others follow show no noise, as they would if measured with it",
+    "exact sources": "the players whom others follow show no measurement noise",
 }
 
 

@@ -1,8 +1,8 @@
 """Remove the shocks that move many players at once, without making the data singular.
 
-Under x = Λ f + y, the players' own game is in the covariance H − Λ Λ'. Subtracting the best estimate
-of Λ f would also take away the part of y that lies along Λ, and leave exact relations that are not
-there. So the estimate is shrunk, by just enough to give that covariance.
+Under x = Λ f + y, the players' own game is in the covariance H − Λ Λ'. Subtracting the best
+estimate of Λ f would also take away the part of y that lies along Λ, and leave exact relations that
+are not there. So the estimate is shrunk, by just enough to give that covariance.
 """
 
 from __future__ import annotations
@@ -72,13 +72,14 @@ class CommonShocks(Removal):
     def describe(self, panel: Panel) -> list[str]:
         most = np.argsort(-self.shares, kind="stable")[:3]
         return [
-            f"removed {counted(len(self.scores), 'common shock')}, with {np.median(self.shares):.0%} "
-            f"of the median series' variance and the most in the players {owners(panel, most)}"
+            f"removed {counted(len(self.scores), 'common shock')}, with "
+            f"{np.median(self.shares):.0%} of the median series' variance and the most in the "
+            f"players {owners(panel, most)}"
         ]
 
 
 def principal_components(series: Series, count: int) -> tuple[Floats, Floats]:
-    """Return the largest eigenvalues of the series' covariance, in falling order, and their vectors."""
+    """Return the largest eigenvalues of the series' covariance, falling, and their vectors."""
     rows = _scaled_rows(series)
     if len(rows) <= 4 * count + 100:
         values, vectors = np.linalg.eigh(rows @ rows.T)
@@ -115,7 +116,9 @@ def _robust_loadings(covariance: Floats, n_actions: int, start: Floats, count: i
     size, rank = start.shape
     player, first = np.arange(size) // n_actions, np.arange(0, size, n_actions)
     apart, variances = player[:, None] != player, np.diag(covariance)
-    tries = 1 if size > _FEW_PER_SHOCK * rank * n_actions else int(np.clip(_WORK // size**2, 1, 200))
+    tries = (
+        1 if size > _FEW_PER_SHOCK * rank * n_actions else int(np.clip(_WORK // size**2, 1, 200))
+    )
     rank_of = np.argsort(np.argsort(np.add.reduceat(np.sum(start**2, axis=1), first)))[player]
     chance = np.random.default_rng(0).random((tries, len(first), len(first)))
     kept = ((chance + chance.swapaxes(1, 2)) % 1 > _IGNORED)[:, rank_of[:, None], rank_of]

@@ -40,7 +40,7 @@ def find_line(series: Series) -> Line | None:
 
 
 def find_drift(series: Series) -> Drift | None:
-    """Return the slow cosines along which at least two filtered series move more than noise would."""
+    """Return the slow cosines along which at least two filtered series move beyond chance."""
     from scipy.special import chdtri
 
     setting = series.setting

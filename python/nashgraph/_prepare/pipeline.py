@@ -21,7 +21,7 @@ from .row_weights import RowWeights
 from .series import Series, Step, ratio
 from .standardise import Standardise
 from .terms import ControlTerm, Cycle, Term
-from .time_filter import TimeFilter, correlation
+from .time_filter import TimeFilter, autocorrelations
 from .totals import Totals, refuse_shares
 
 OPTIONAL = ("codes", "repeats", "totals", "shares", "trends", "filter", "weights")
@@ -42,7 +42,7 @@ class Recipe:
 
 
 class Pipeline:
-    """Prepares one panel. `take` adds further steps, and `columns` and `preparation` read it out."""
+    """Prepares one panel. `take` adds further steps; `columns` and `preparation` read it out."""
 
     def __init__(self, panel: Panel, setting: Setting, recipe: Recipe) -> None:
         self.panel, self.recipe = panel, recipe
@@ -144,7 +144,7 @@ class Pipeline:
         if not isinstance(self.recipe.season, str):
             terms += map(Cycle.whole, self.recipe.season)
         self.take(Regression.fit(series, terms))
-        # Each finding is refitted beside the earlier ones, so that together they are one regression.
+        # Each finding is refitted beside the earlier ones, so together they are one regression.
         line = detection.find_line(series) if self._timed("trends") else None
         self.detrended = line is not None
         self._extend(terms, [line] if line else [])
@@ -178,12 +178,8 @@ class Pipeline:
             strides, root = series.strides(), np.sqrt(series.weight)
             for part, piece in series.pieces():
                 piece.values = piece.values * root
-                earlier, found = piece, []
-                for _ in range(_CHECKED_LAGS):
-                    earlier = earlier.earlier(strides[part])
-                    found.append(correlation(piece, earlier))
                 efficiency[part] /= persistence.inflation(
-                    np.array([r for r, _ in found]).T, found[-1][1]
+                    *autocorrelations(piece, strides[part], _CHECKED_LAGS)
                 )
         return efficiency
 

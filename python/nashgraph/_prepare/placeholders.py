@@ -64,7 +64,7 @@ class MissingCodes(Step):
 
 @dataclass(frozen=True, eq=False)
 class RepeatedRows(Step):
-    """Blanks each row that copies an earlier one, where the rows are too varied to match by chance."""
+    """Blanks each row that copies an earlier one, where rows could not match by chance."""
 
     count: int
 

@@ -109,7 +109,7 @@ def _players(part: slice, private: Floats, n_series: int) -> Ints:
 def _project(
     piece: Series, design: Floats, values: Floats
 ) -> tuple[Floats, Floats, Callable[[], Floats]]:
-    """Return the levels and coefficients over each series' observed cells, and a way to the rest."""
+    """Return the levels and slopes over each series' observed cells, and a way to the rest."""
     setting = piece.setting
     # Series without gaps share one row of weights, and with it one system of equations.
     same = (piece.seen == piece.seen[0]).all()

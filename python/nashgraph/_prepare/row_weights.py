@@ -92,7 +92,7 @@ class RowWeights(Step):
             lines.append(f"weighed down {counted(len(self.lightest), 'wild observation')}: {rows}")
         if self.blanked:
             lines.append(
-                f"left out {counted(self.blanked, 'cell')} past {self.gross:.0f} standard deviations"
+                f"left out {counted(self.blanked, 'cell')} past {self.gross:.0f} times the spread"
             )
         return lines
 
@@ -146,7 +146,7 @@ class _Sizes:
         sizes = self.mean[used]
         own = self.own_variance / (used.sum() * cells**2)
         excess = (sizes.var() - own) / sizes.mean() ** 2 - 2 * (overlap - 1 / cells)
-        # Linked series share their tails, which can add about as much again as the tails themselves.
+        # Linked series share their tails, which can add about as much again.
         tails = max(own / sizes.mean() ** 2 - 2 / cells, 0)
         if excess < _SHARED + 1.5 * tails + 8 * overlap * np.sqrt((4 + 24 * overlap) / used.sum()):
             return {}

@@ -19,7 +19,7 @@ class Term(Value, ABC):
 
     @abstractmethod
     def rows(self, setting: Setting) -> Floats:
-        """Return (regressors, T), or (regressors, n, T) if they differ by player; NaN if unknown."""
+        """Return (regressors, T), or (regressors, n, T) for each player's own; NaN if unknown."""
 
     @abstractmethod
     def describe(self) -> str: ...

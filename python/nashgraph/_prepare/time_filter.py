@@ -33,7 +33,7 @@ class TimeFilter(Removal):
         strides = series.strides()
         lag1, pairs = np.zeros((2, len(series.values)))
         for part, piece in series.pieces():
-            lag1[part], pairs[part] = correlation(piece, piece.earlier(strides[part]))
+            lag1[part, None], pairs[part] = autocorrelations(piece, strides[part], 1)
         runs = len(series.setting.starts)
         coefficients = np.zeros((len(lag1), _LONGEST))
         for members, rho in persistence.filter_groups(lag1, pairs, runs, detrended):
@@ -77,12 +77,21 @@ class TimeFilter(Removal):
         return lines
 
 
-def correlation(first: Series, second: Series) -> tuple[Floats, Floats]:
-    """Return each series' correlation about 0 with its match, and the cells that both have."""
-    both = first.seen & second.seen
-    one, other = first.values * both, second.values * both
-    size = np.sqrt(dot(one, one)) * np.sqrt(dot(other, other))
-    return ratio(dot(one, other), size), np.where(size > 0, np.count_nonzero(both, axis=1), 0)
+def autocorrelations(piece: Series, strides: Ints, lags: int) -> tuple[Floats, Floats]:
+    """Return the correlations about 0 at each lag, and the pairs of cells behind the last."""
+    found = np.zeros((len(strides), lags))
+    unbroken = (np.diff(piece.setting.clock) == 1).all() and piece.seen.all()
+    earlier, count = piece, len(piece.weight)
+    for lag in range(1, lags + 1):
+        if unbroken:
+            now, before, pairs = piece.values[:, lag:], piece.values[:, :-lag], max(count - lag, 0)
+        else:
+            earlier = earlier.earlier(strides)
+            both = piece.seen & earlier.seen
+            now, before, pairs = piece.values * both, earlier.values * both, both.sum(axis=1)
+        size = np.sqrt(dot(now, now)) * np.sqrt(dot(before, before))
+        found[:, lag - 1] = ratio(dot(now, before), size)
+    return found, np.where(size > 0, pairs, 0)
 
 
 def _autoregression(sample: Series, strides: Ints) -> Floats | None:

@@ -68,7 +68,7 @@ class Totals(Step):
     def describe(self, panel: Panel) -> list[str]:
         return [
             f"{panel.players[total]!r} is a total of "
-            f"{abridged([panel.players[p] for p in np.sort(self.parts[self.totals == total])], 3)}, "
+            f"{abridged([panel.players[p] for p in sorted(self.parts[self.totals == total])], 3)}, "
             "so it follows them and is no one's source"
             for total in np.unique(self.totals)
         ]
