@@ -18,7 +18,7 @@ from joblib import Parallel, delayed
 from measuring import print_row
 from workloads import Array
 
-SEEDS = range(5000, 5010)
+SEEDS = range(8000, 8010)
 LENGTHS = (200, 1000, 5000)
 
 

@@ -15,6 +15,8 @@ using Status = Selection::Status;
 // Of the least eigenvalue of the correlations of a player and its predictors, as a median. A pair
 // with a correlation of 0.85 is tight, and one of 0.4 is too loose to tell from shocks in any case.
 constexpr double kTight = 1.0 / 6;
+constexpr double kTightPairs =
+    0.1;  // If most relations are pairs, which one common shock makes too.
 constexpr double kLoosest = 0.6;
 
 constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
@@ -22,7 +24,7 @@ constexpr double kNearlyAll = 0.92;
 constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
 constexpr double kStandardErrors = 4;
 constexpr Index kFirstCandidates = 20;
-constexpr int kMostRounds = 4;
+constexpr int kMostRounds = 6;
 constexpr int kMostPasses = 8;
 
 std::vector<double> burdens_of(const Observations& data, const std::vector<Response>& predictions) {
@@ -156,7 +158,19 @@ Index RelationSearch::search(const std::vector<Player>& players) {
   for (std::optional<Circuit>& circuit : found) {
     if (circuit) circuits.push_back(std::move(*circuit));
   }
-  return basis_.offer(circuits);
+  if (circuits.empty()) return 0;
+
+  // A long circuit is often a sum of short ones, which should have the first choice of pivots.
+  std::vector<Index> sizes;
+  sizes.reserve(circuits.size());
+  for (const Circuit& circuit : circuits) sizes.push_back(length(circuit.players));
+  std::sort(sizes.begin(), sizes.end());
+  const Index usual = sizes[length(sizes) / 2] + 1;
+  const auto last = std::stable_partition(
+      circuits.begin(), circuits.end(),
+      [&](const Circuit& circuit) { return length(circuit.players) <= usual; });
+  const Index taken = basis_.offer({circuits.begin(), last});
+  return taken + basis_.offer({last, circuits.end()});
 }
 
 // Pivots can predict a player so well that they keep its other relations off its path.
@@ -273,7 +287,8 @@ Status RelationSearch::run(bool imposed) {
     std::vector<std::vector<Player>> same;
     std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
                           std::back_inserter(same));
-    steady = static_cast<double>(same.size()) >= kCovered * static_cast<double>(sets.size());
+    steady = static_cast<double>(same.size()) >=
+             (interlocked() ? 0.5 : kCovered) * static_cast<double>(sets.size());
     // A first level that every single circuit and player bears out needs no second search.
     const bool borne_out = guess.level && level && covers(related, 1) &&
                            common_level(data_, sets, 0, 0.99) &&
@@ -296,6 +311,10 @@ Status RelationSearch::run(bool imposed) {
   if (imposed) return Status::kImposed;
   if ((!steady && loose > Noise::kLeast) || !covers(related, kCovered) || !contained())
     return Status::kResidualsSpread;
+  const auto pairs =
+      std::count_if(basis_.circuits.begin(), basis_.circuits.end(),
+                    [](const Circuit& circuit) { return length(circuit.players) == 2; });
+  if (2 * pairs > length(basis_.circuits) && loose > kTightPairs) return Status::kLooseRelations;
   if (tight) return Status::kTightRelations;
   return noise_.level ? Status::kOneLevel : Status::kLooseRelations;
 }
