@@ -85,11 +85,13 @@ MatrixView Moments::complete(const Players& players) {
 
   MatrixView gram = square(size);
   gram.setZero();
-  for_each_piece(players, [&](MatrixView piece) { gram.noalias() += piece * piece.transpose(); });
+  for_each_piece(players,
+                 [&](const MatrixView& piece) { gram.noalias() += piece * piece.transpose(); });
   return gram;
 }
 
-void Moments::for_each_piece(const Players& players, const std::function<void(MatrixView)>& visit) {
+void Moments::for_each_piece(const Players& players,
+                             const std::function<void(const MatrixView&)>& visit) {
   const Index k = data_.k();
   const Index size = length(players) * k;
   const Index stride = odd_stride(kPieceSamples);

@@ -32,7 +32,7 @@ class Moments {
 
   /// Visits the rows behind the last complete(), in pieces of (columns, rows) that are scaled so
   /// that their products add up to it.
-  void for_each_piece(const Players& players, const std::function<void(MatrixView)>& visit);
+  void for_each_piece(const Players& players, const std::function<void(const MatrixView&)>& visit);
 
   /// The independent observations behind the last complete(), and whether it had to fill gaps.
   [[nodiscard]] double count() const { return count_; }

@@ -59,7 +59,7 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
   Eigen::Array<double, 1, Eigen::Dynamic> room;
   Eigen::Array<double, 1, Eigen::Dynamic> shared;
   Eigen::Array<double, 1, Eigen::Dynamic> own;
-  moments_.for_each_piece(players, [&](MatrixView piece) {
+  moments_.for_each_piece(players, [&](const MatrixView& piece) {
     series.noalias() = maps * piece;
     room.setOnes(piece.cols());
     for (Index c = 0; c < width; ++c) room -= series.row(k + width + c).array().square();

@@ -95,7 +95,7 @@ double PairJudge::current(const Couple& couple, State state) {
     return Matrix(own.inverse() * open.block(side * k, (1 - side) * k, k, k));
   };
   misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))), k);
-  for (int side = 0; shaped_ && side < 2; ++side)
+  for (int side = 0; shaped_ && shapes_ && side < 2; ++side)
     misfit -= shapes_->gain(couple.sides[side], network_.row(couple.sides[side]));
   return misfit;
 }

@@ -43,15 +43,19 @@ void anneal(Chain& chain) {
                ? 1
                : std::max(forgiven * trusted, forgiven / overdispersion(chain, trusted));
   };
-  for (double heat = std::exp2(-std::max(doublings, 0.0));; heat = std::min(1.0, 2 * heat)) {
+  for (auto left = static_cast<int>(std::max(doublings, 0.0)); left >= 0; --left) {
+    const double heat = std::ldexp(1.0, -left);
     chain.test_tails();
     sweep_at(chain, heat);
-    if (heat == 1 || credit(kForgiven) < 1.5 * heat) break;
+    if (left > 0 && credit(kForgiven) < 1.5 * heat) break;
   }
   chain.test_tails();
   if (chain.free_allowed) kick_out_of_local_optima(chain);
-  for (double heat = credit(1); heat < 0.7 * chain.heat; heat = credit(1))
+  while (true) {
+    const double heat = credit(1);
+    if (heat >= 0.7 * chain.heat) return;
     sweep_at(chain, std::max(heat, chain.heat / 2));
+  }
 }
 
 /// Minus twice the whole Gaussian log likelihood, at this heat, plus the links' prices.
