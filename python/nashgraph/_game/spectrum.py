@@ -27,7 +27,7 @@ def stabilised(blocks: BlockMatrix) -> BlockMatrix | None:
     radius = _growth(loops, member, _STEPS)
     if radius.max() < _CLEAR:
         return None
-    radius = _growth(loops, member, 100 * _STEPS)
+    radius = _growth(loops, member, 30 * _STEPS)
     if radius.max() < _STABLE:
         return None
     factor = np.where(
@@ -40,9 +40,8 @@ def _growth(loops: Any, member: Ints, steps: int) -> Floats:
     """Return each component's growth per step (Gelfand's formula), after as many to settle."""
     vector = np.random.default_rng(0).standard_normal(len(member))
     total = np.zeros(member.max() + 1)
-    for step in range(0, 2 * steps, 10):
-        for _ in range(10):
-            vector = loops @ vector
+    for step in range(2 * steps):
+        vector = loops @ vector
         size = np.sqrt(np.bincount(member, vector**2)).clip(1e-300)
         vector /= size[member]
         total += np.log(size) * (step >= steps)

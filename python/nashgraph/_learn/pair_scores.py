@@ -51,9 +51,7 @@ class PairScorer:
         n = blocks.n_rows
         require_room("the scores", n, n, most=_MOST_PAIRS)
         now = _whitened(self.rows[0], k)
-        left = _whitened(
-            self.rows[0] - blocks.to_sparse().tocsr().astype(np.float32) @ self.rows[0], k
-        )
+        left = _whitened(self.rows[0] - blocks.to_sparse().tocsr() @ self.rows[0], k)
         pasts = [_whitened(rows, k) for rows in self.rows[1:]]
         scores = np.empty((n, n))
         height = max(_PIECE // (n * k * k), 1)
@@ -73,11 +71,11 @@ class PairScorer:
 
 def _whitened(rows: NDArray[Any], k: int) -> NDArray[Any]:
     """Give each player's series unit length and no correlation with each other."""
-    own = rows.reshape(-1, k, rows.shape[1])
-    values, vectors = np.linalg.eigh((own @ own.swapaxes(1, 2)).astype(float))
+    own = rows.reshape(-1, k, rows.shape[1]).astype(float, copy=False)
+    values, vectors = np.linalg.eigh(own @ own.swapaxes(1, 2))
     usable = values > np.maximum(1e-5 * values[:, -1:], 1e-30)
     whitener = vectors / np.sqrt(np.where(usable, values, np.inf))[:, None]
-    return (whitener.swapaxes(1, 2).astype(np.float32) @ own).reshape(rows.shape)
+    return (whitener.swapaxes(1, 2) @ own).reshape(rows.shape).astype(np.float32)
 
 
 def _sizes(targets: NDArray[Any], sources: NDArray[Any], k: int) -> Floats:

@@ -39,6 +39,8 @@ class Sources:
                 replace(p, series=p.series.earlier(p.series.strides())) for p in parts[-len(now) :]
             ]
             weight = weight * parts[-len(now)].series.seen.any(axis=0)
+        if not weight.any():
+            raise ValueError(f"lags={lags} leaves no row whose earlier rows were all observed")
         if len(parts) > 1:
             series = replace(
                 columns.series,
