@@ -21,8 +21,8 @@ def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) ->
     shocks = (
         find_shocks(columns, scope) if isinstance(wanted, str) else fixed_shocks(columns, wanted)
     )
-    if pipeline.take(shocks):
-        pipeline.restandardise()
+    if shocks is not None:
+        pipeline.remove(shocks)
 
 
 def own_controls(setting: Setting, recipe: Recipe, n_actions: int) -> Columns | None:

@@ -22,7 +22,9 @@ _MANY = 0.25  # The share of series that shocks must move, beyond chance, to be 
 _OBSERVED = 0.9  # A shock that is this share of one series, and little of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
-_CLEAR_GAIN = 0.4  # Edges per player: what shocks must save, since they also remove real links.
+# Edges per player that shocks must save, since they also remove real links. It is less by the root
+# of the drop in the eigenvalues after them, which a network seldom makes.
+_CLEAR_GAIN = 0.4
 _SHORTER = 0.25  # Neighbours per player, that each shock must save.
 _NEARLY_EXACT = 0.03  # Of a series' variance: private shocks are seldom so small.
 _EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
@@ -50,7 +52,7 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
     values, directions = principal_components(series, most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
     scope = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
-    best, best_gain, simplest, contest = None, _CLEAR_GAIN, 0.0, None
+    best, best_gain, simplest, contest = None, 0.0, 0.0, None
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
         if np.quantile(shares[shares > 0], 1 - _MANY) < 4 * count / rows:
@@ -65,7 +67,7 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         ):
             continue
         gain, neighbours = contest.gain(shocks)
-        if gain > best_gain:
+        if gain > max(best_gain, _CLEAR_GAIN * np.sqrt(values[count] / values[count - 1])):
             best, best_gain, simplest = shocks, gain, neighbours
     if best is None or contest is None:
         return None

@@ -13,6 +13,7 @@ from .._data.panel import Panel
 from .._data.setting import Setting
 from . import detection, persistence
 from .columns import Columns
+from .common_shocks import CommonShocks
 from .placeholders import FilledCells, MissingCodes, RepeatedRows
 from .preparation import Preparation
 from .regression import Regression
@@ -26,6 +27,7 @@ from .totals import Totals, refuse_shares
 
 OPTIONAL = ("codes", "repeats", "totals", "shares", "trends", "filter", "weights")
 _CHECKED_LAGS = 6  # Over which the persistence that is left is measured.
+_ALL_COMMON = 1e7  # As a magnitude, it makes a series constant if shocks leave 1e-7 of it.
 _SCALES = (1e-150, 1e150)  # Beyond these, squares leave the range of float64.
 
 _Step = TypeVar("_Step", bound=Step | None)
@@ -42,7 +44,7 @@ class Recipe:
 
 
 class Pipeline:
-    """Prepares one panel. `take` adds further steps; `columns` and `preparation` read it out."""
+    """Prepares one panel. `remove` adds a last step; `columns` and `preparation` read it out."""
 
     def __init__(self, panel: Panel, setting: Setting, recipe: Recipe) -> None:
         self.panel, self.recipe = panel, recipe
@@ -69,12 +71,14 @@ class Pipeline:
             self.steps.append(step)
         return step
 
-    def restandardise(self) -> None:
-        """Follow a further step that changed the series' sizes."""
-        self.scale = (
-            self.scale
-            * self.take(Standardise.fit(self.series, np.full_like(self.scale, 1e7))).scale
-        )
+    def remove(self, shocks: CommonShocks) -> None:
+        """Take out common shocks, and standardise what is left."""
+        self.take(shocks)
+        rest = Standardise.fit(self.series, np.full_like(self.scale, _ALL_COMMON))
+        self.scale = self.scale * self.take(rest).scale
+        # Each covariance now carries the errors of two rows of loadings as well as its own.
+        leverage = 2 * len(shocks.scores) / max(int(np.sum(shocks.shares > 0)), 1)
+        self.efficiency = self.efficiency * max(1 - leverage, 0.25)
 
     def columns(self) -> Columns:
         gain = np.sqrt(1 + np.sum(self.filter**2, axis=1))  # Of white noise, through the filter.
