@@ -25,7 +25,7 @@ def persistent(rng, shape, rho):
 
 @pytest.mark.parametrize("kind", [{"followers": 0}, {}, {"hubs": True}])
 @pytest.mark.parametrize("k", [1, 3])
-@pytest.mark.parametrize(("n_samples", "noise"), [(100, 0.3), (2000, 0.1)])
+@pytest.mark.parametrize(("n_samples", "noise"), [(100, 0.3), (400, 0.1), (2000, 0.1)])
 def test_planted_games_are_recovered(kind, k, n_samples, noise):
     scores = []
     for seed in range(3):

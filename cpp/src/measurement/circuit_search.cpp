@@ -36,7 +36,8 @@ Matrix CircuitSearch::noisy_covariance(const std::vector<Player>& players) {
   return gram;
 }
 
-bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>& pool) {
+bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>& pool,
+                              bool trusted) {
   std::vector<Player> players = circuit.players;
   const double count = data_.count(players.front());
   for (const Player player : pool) {
@@ -56,11 +57,14 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
       Matrix(cross * inverse_of(gram.bottomRightCorner(outside, outside))) * cross.transpose();
   const double share = inverse_of(own).cwiseProduct(explained).sum();
 
-  // Outsiders were pooled as the few most correlated of all players, so each may show that much.
+  // Outsiders were pooled as the most correlated of all players, each given those before it. The
+  // mean statistic of such a top share is about the bound for a quarter of that share.
   const auto rank = static_cast<double>(own.rows());
   const auto outsiders = static_cast<double>(length(players) - length(circuit.players));
-  const double rarity = std::min(outsiders / static_cast<double>(data_.n_players()), 0.1);
-  const double by_chance = outsiders > 0 ? outsiders * chi_squared_bound(rank * rank, rarity) : 0;
+  const double rarity =
+      std::min(outsiders / static_cast<double>((trusted ? 4 : 1) * data_.n_players()), 0.1);
+  const double mean = outsiders > 0 ? outsiders * chi_squared_bound(rank * rank, rarity) : 0;
+  const double by_chance = trusted ? mean + kNormalBound * std::sqrt(2 * mean) : mean;
   return share <= by_chance / count + kLeak * rank;
 }
 

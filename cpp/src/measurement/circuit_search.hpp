@@ -29,7 +29,8 @@ class CircuitSearch final : public Criterion {
 
   /// Whether a circuit's residuals are unrelated to the rest of a pool, as noise is. A shock would
   /// reach those who answer to the members. This test does not depend on the noise assumed.
-  bool contained(const Circuit& circuit, const std::vector<Player>& pool);
+  /// A `trusted` circuit is rejected only beyond doubt, and any other as soon as it is unusual.
+  bool contained(const Circuit& circuit, const std::vector<Player>& pool, bool trusted);
 
   double score(const Regression::Fit& fit) override;
 

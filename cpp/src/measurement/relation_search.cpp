@@ -126,12 +126,14 @@ bool RelationSearch::interlocked() const {
   return 2 * tested > length(basis_.circuits);
 }
 
-bool RelationSearch::contained() const {
+bool RelationSearch::contained(bool trusted) const {
   std::vector<char> passed(basis_.circuits.size());
   data_.team.for_each_with(length(passed), [&] {
     return [&, searcher = std::make_unique<CircuitSearch>(data_, noise_)](Index index) {
       passed[index] =
-          searcher->contained(basis_.circuits[index], pools_[basis_.pivots[index]].players) ? 1 : 0;
+          searcher->contained(basis_.circuits[index], pools_[basis_.pivots[index]].players, trusted)
+              ? 1
+              : 0;
     };
   });
   return static_cast<double>(std::count(passed.begin(), passed.end(), 1)) >=
@@ -277,7 +279,8 @@ Status RelationSearch::run(bool imposed) {
   }
 
   std::vector<std::vector<Player>> before;
-  bool steady = false;  // Relations that are not really there keep changing with the noise.
+  bool steady = false;     // Relations that are not really there keep changing with the noise.
+  bool converged = false;  // Real ones stop changing within a round or two.
   for (int round = 0; round < kMostRounds; ++round) {
     if (round > 0) find_basis();
     if (!imposed && round == 0 && !covers(related, kCovered))
@@ -294,6 +297,7 @@ Status RelationSearch::run(bool imposed) {
                            common_level(data_, sets, 0, 0.99) &&
                            std::abs(*level - *guess.level) <= Noise::kShared * *level;
     steady = steady || borne_out;
+    converged = borne_out || (sets == before && round <= 2);
     const bool settled = borne_out || sets == before || round + 1 == kMostRounds;
     const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
     if (!imposed && round == 0 && loose > Noise::kLeast) {
@@ -309,7 +313,7 @@ Status RelationSearch::run(bool imposed) {
     before = sets;
   }
   if (imposed) return Status::kImposed;
-  if ((!steady && loose > Noise::kLeast) || !covers(related, kCovered) || !contained())
+  if ((!steady && loose > Noise::kLeast) || !covers(related, kCovered) || !contained(converged))
     return Status::kResidualsSpread;
   const auto pairs =
       std::count_if(basis_.circuits.begin(), basis_.circuits.end(),

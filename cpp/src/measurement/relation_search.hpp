@@ -31,7 +31,7 @@ class RelationSearch {
   [[nodiscard]] std::vector<std::vector<Player>> member_sets() const;
   [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
   [[nodiscard]] bool interlocked() const;
-  [[nodiscard]] bool contained() const;
+  [[nodiscard]] bool contained(bool trusted) const;
   [[nodiscard]] std::optional<double> level_of_basis() const;
   void find_basis();
   Index search(const std::vector<Player>& players);
