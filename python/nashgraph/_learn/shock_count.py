@@ -19,7 +19,7 @@ _MOST = 24
 _SERIES_PER_SHOCK = 3  # Fewer cannot identify loadings.
 _GAP = 1.2  # The ratio to the next eigenvalue, from which a number of shocks is tried.
 _MANY = 0.25  # The share of series that shocks must move, beyond chance, to be called common.
-_OBSERVED = 0.9  # A shock that is this share of one series, and little of the rest, is that series.
+_SLIGHT = 0.1  # A shock that is most of one series, and under this of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
 # Edges per player that shocks must save, since they also remove real links. It is less by the root
@@ -61,10 +61,7 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
             columns, scope, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
         )
         shocks = CommonShocks.fit(series, k, directions[:, :count])
-        if (
-            shocks.shares.max() > _OBSERVED
-            and np.quantile(shocks.shares, 1 - _MANY) < 1 - _OBSERVED
-        ):
+        if shocks.shares.max() > 1 / 2 and np.quantile(shocks.shares, 1 - _MANY) < _SLIGHT:
             continue
         gain, neighbours = contest.gain(shocks)
         if gain > max(best_gain, _CLEAR_GAIN * np.sqrt(values[count] / values[count - 1])):
