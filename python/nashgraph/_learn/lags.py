@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base.arguments import Ints
 from .._prepare.columns import Columns
-from .._prepare.series import spread_over
+from .._prepare.series import dot, ratio, spread_over
 from .method import Scope
 from .selection import Selection
 from .sources import Sources
@@ -47,9 +47,9 @@ def _correlated(columns: Columns, longest: int) -> tuple[Ints, int]:
     cells = np.clip(
         series.values * np.sqrt(series.weight / series.weight.max()), -_LARGEST, _LARGEST
     )
-    sizes = np.sqrt(np.einsum("ct,ct->c", cells, cells))
+    sizes = np.sqrt(dot(cells, cells))
     counts = columns.counts.reshape(n, k).mean(axis=1)
-    series = replace(series, values=(cells / np.maximum(sizes, 1e-300)[:, None]).astype(np.float32))
+    series = replace(series, values=ratio(cells, sizes[:, None]).astype(np.float32))
     affordable = max(_WORK // (series.values.size * k * max(longest, 1)), n // 32, 1)
     targets = spread_over(sizes.reshape(n, k).sum(axis=1), min(affordable, 512))
     now = series.values.reshape(n, k, -1)[targets].reshape(len(targets) * k, -1)

@@ -14,7 +14,7 @@ import numpy as np
 from .._base.arguments import Floats
 from .._base.labels import counted
 from .._data.panel import Panel
-from .series import Removal, Remover, Series, owners, ratio
+from .series import Removal, Remover, Series, dot, owners, ratio
 
 _LEAST_OWN = 0.005  # Of a series' variance, that is taken to be its own.
 _FEW_PER_SHOCK = 8  # Players, among whom a single robust fit may end in a local optimum.
@@ -37,7 +37,7 @@ class CommonShocks(Removal):
     def fit(cls, series: Series, n_actions: int, start: Floats) -> CommonShocks:
         """Fit as many shocks as `start` has orthonormal columns, which should be near theirs."""
         rows = _scaled_rows(series)
-        variances = np.einsum("ct,ct->c", rows, rows)
+        variances = dot(rows, rows)
         own, directions = np.ones(len(rows)), start
         for _ in range(6):  # Factor analysis, by principal components of series in their own noise.
             root = np.sqrt(own)[:, None]

@@ -14,7 +14,7 @@ import numpy as np
 from .._base.arguments import Floats, Ints
 from .._base.labels import abridged, counted
 from .._data.panel import Panel
-from .series import Series, Step, ratio, weighted_sum
+from .series import Series, Step, dot, ratio, weighted_sum
 
 _NORMAL_MAD = 0.6745
 _HEAVY = 4.5  # The kurtosis from which a series is scaled by its median deviation.
@@ -168,7 +168,7 @@ def _robust_scales(series: Series) -> tuple[Floats, Floats]:
         variance = ratio(weighted_sum(squares, ones), count)
         scale[part] = np.sqrt(variance)
         relative = ratio(squares, variance[:, None])
-        for index in np.flatnonzero(np.einsum("ct,ct->c", relative, relative) > _HEAVY * count):
+        for index in np.flatnonzero(dot(relative, relative) > _HEAVY * count):
             cells = piece.values[index, piece.seen[index]]
             middle = centre[part.start + index] = np.median(cells)
             deviations = np.abs(cells - middle)
