@@ -5,13 +5,15 @@ option(NASHGRAPH_TESTS "Build the tests, if GoogleTest is found" ON)
 option(NASHGRAPH_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
 option(NASHGRAPH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-if(NASHGRAPH_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
-endif()
-
 nashgraph_add_core(nashgraph ${NASHGRAPH_ISA})
 add_library(nashgraph::nashgraph ALIAS nashgraph)
+
+if(NASHGRAPH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined)
+  target_compile_options(nashgraph PUBLIC ${sanitizers} -fno-sanitize-recover=all
+                                          -D_GLIBCXX_ASSERTIONS)
+  target_link_options(nashgraph PUBLIC ${sanitizers})
+endif()
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)

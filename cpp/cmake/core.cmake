@@ -32,17 +32,18 @@ function(nashgraph_use_internals target level)
     ${target} PRIVATE ${NASHGRAPH_FLAGS_${level}}
     "$<$<CXX_COMPILER_ID:MSVC>:/bigobj>"
     "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-Wall;-Wextra;-Wno-ignored-attributes;-fno-math-errno>"
-    # GCC takes the deliberately undefined vectors in its own AVX-512 headers for mistakes.
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+    # GCC takes the deliberately undefined vectors in its own AVX-512 headers for mistakes,
+    # and loses track of the pointers in Eigen's resize.
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized;-Wno-use-after-free>")
 endfunction()
 
 function(nashgraph_add_core target level)
   add_library(${target} STATIC ${NASHGRAPH_SOURCES})
   nashgraph_use_internals(${target} ${level})
-  # Most of the build goes into Eigen's templates, which these folders' files then share.
+  # Most of the build goes into Eigen's templates, which each folder's files then share.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS NASHGRAPH_SOURCES)
-    if(source MATCHES "/src/(inference|selection|measurement|shocks)/[a-z_]+.cpp$")
+    if(source MATCHES "/src/([a-z]+)/[a-z_]+.cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()
