@@ -17,7 +17,7 @@
 namespace nashgraph {
 namespace {
 
-const Resources kOneThread{1, Index{1} << 30, {}};
+const Resources kSingleThread{1, Index{1} << 30, {}};
 
 /// All of H, from 1,000 samples.
 void product_for_covariance(benchmark::State& state) {
@@ -25,7 +25,7 @@ void product_for_covariance(benchmark::State& state) {
   const Planted x(1000, columns, 1);
   const SampleReader reader(x.samples);
   const Eigen::Map<const Matrix> samples(x.values.data(), 1000, columns);
-  Team::run(kOneThread, 0, [&](Team& team) {
+  Team::run(kSingleThread, 0, [&](Team& team) {
     while (state.KeepRunning()) {
       if (state.range(1) == 0) {
         benchmark::DoNotOptimize(DenseCovariance(reader, team).rows());
@@ -68,7 +68,7 @@ void cholesky(benchmark::State& state) {
   const Matrix given = root * root.transpose();
   Matrix matrix(size, size);
   Matrix rows(3, size);
-  Team::run(kOneThread, 0, [&](Team& team) {
+  Team::run(kSingleThread, 0, [&](Team& team) {
     while (state.KeepRunning()) {
       matrix = given;
       rows.setOnes();
@@ -114,7 +114,7 @@ void conjugate_gradients(benchmark::State& state) {
   while (state.KeepRunning()) {
     Eigen::MatrixXd x = given;
     if (state.range(1) == 0) {
-      project(flow, x.data(), 64, kAccuracy, kOneThread);
+      project(flow, x.data(), 64, kAccuracy, kSingleThread);
     } else {
       x = basis * Eigen::MatrixXd(solver.solve(given));
     }

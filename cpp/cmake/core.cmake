@@ -1,6 +1,8 @@
 # nashgraph_add_core(<target> <baseline|avx2|avx512>) builds the core for one instruction set.
 # Levels never share a binary: their template instances would break the one-definition rule.
 
+option(NASHGRAPH_UNITY "Compile each folder as one unit; turn it off for quick rebuilds" ON)
+
 find_package(Threads REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 if(NOT OpenMP_CXX_FOUND)
@@ -41,7 +43,7 @@ function(nashgraph_add_core target level)
   add_library(${target} STATIC ${NASHGRAPH_SOURCES})
   nashgraph_use_internals(${target} ${level})
   # Most of the build goes into Eigen's templates, which each folder's files then share.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NASHGRAPH_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS NASHGRAPH_SOURCES)
     if(source MATCHES "/src/([a-z]+)/[a-z_]+.cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
