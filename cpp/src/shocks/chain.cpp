@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <utility>
 
 #include "inference/levels.hpp"
 
@@ -36,6 +37,7 @@ Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vecto
       network(data.n_players(), data.k()),
       judges(data.team, [this] { return std::make_unique<PairJudge>(data, network); }),
       links(data, rules, pools, judges),
+      tails(data),
       shaped_(data.n_players()),
       moved_at_(data.n_players()),
       sweeps_(number * 512) {
@@ -54,8 +56,10 @@ void Chain::disturb_all() {
 
 PerState Chain::judge(const Link& link, std::array<bool, kStates> wanted) {
   wanted[kFree] = wanted[kFree] && free_allowed;
+  if (ties_only && wanted[kTied])
+    wanted[kFirstAnswers] = wanted[kSecondAnswers] = wanted[kFree] = false;
   const bool shaped = link.inside && (shaped_[link.sides[0]] != 0 || shaped_[link.sides[1]] != 0);
-  return judges.own().judge(link, wanted, tails_ && shaped ? &*tails_ : nullptr);
+  return judges.own().judge(link, wanted, shaped ? &tails : nullptr);
 }
 
 PerState Chain::scores(const Link& link, const PerState& misfits) const {
@@ -123,18 +127,47 @@ Chain::Move Chain::move_to(Link& link, State state) {
   return {state, {{last.row(state, 0), last.row(state, 1)}}};
 }
 
+// A move refits whole rows, which loosens the other ties of its players, and their moves do the
+// same to it. So rows never come to rest, but the weights that each link is given in its own turn
+// do.
 Index Chain::apply(Link& link, const Move& move) {
   link.judged_at = ++clock_;
   link.state = move.state;
   Index moved = 0;
+  const Index k = data.k();
   const double noticeable =
-      noticeable_ * noticeable_ * static_cast<double>(data.k()) / (heat * link.count);
+      noticeable_ * noticeable_ * static_cast<double>(k) / (heat * link.count);
   for (int side = 0; move.rows && side < 2; ++side) {
-    if (network.set_row(link.sides[side], (*move.rows)[side]) <= noticeable) continue;
+    const Network::Row& row = (*move.rows)[side];
+    const Matrix before = std::exchange(link.weights[side], row.on(link.sides[1 - side]));
+    const bool shifted =
+        before.size() != link.weights[side].size() ||
+        (before.size() > 0 && (before - link.weights[side]).squaredNorm() > noticeable);
+    if (!network.set_row(link.sides[side], row) && !shifted) continue;
     moved_at_[link.sides[side]] = clock_;
     ++moved;
   }
   return moved;
+}
+
+void Chain::restart() {
+  network = Network(data.n_players(), data.k());
+  for (Link& link : links.all) {
+    link.state = kUnlinked;
+    link.judged_at = -1;
+    link.weights = {};
+  }
+  free_allowed = false;
+}
+
+double Chain::share_tied() const {
+  double tied = 0;
+  double linked = 0;
+  for (const Link& link : links.all) {
+    tied += link.state == kTied ? 1 : 0;
+    linked += link.linked() && link.allowed[kTied] ? 1 : 0;
+  }
+  return tied / std::max(linked, 1.0);
 }
 
 template <class Due, class Propose>
@@ -202,7 +235,6 @@ void Chain::settle() {
 
 // If clearly more shocks are far from normal than chance allows, all are judged by their shape.
 void Chain::test_tails() {
-  const Tails& tails = tails_ ? *tails_ : tails_.emplace(data);
   const Index n = data.problem.n_inside();
   std::vector<double> gains(n);
   data.team.for_each_with(n, [&] {

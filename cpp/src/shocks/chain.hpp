@@ -25,6 +25,12 @@ class Chain {
   /// Refits the weights, with the states as they are, until they stop moving.
   void settle();
 
+  /// Unlinks every couple.
+  void restart();
+
+  /// Of the links that could be tied.
+  [[nodiscard]] double share_tied() const;
+
   /// Finds whose shocks are clearly not normal, so that their links are judged by shape too.
   void test_tails();
 
@@ -41,9 +47,11 @@ class Chain {
   Network network;
   PerThread<PairJudge> judges;
   Links links;
+  const Tails tails;
   double count = 1;  ///< The most observations that any link is worth.
   double heat = 1;   ///< The share of those that the likelihood is credited with.
   bool free_allowed = false;
+  bool ties_only = false;  ///< Whether a couple that can be tied is either that or unlinked.
 
  private:
   /// What a thread proposes for one link.
@@ -61,7 +69,6 @@ class Chain {
   [[nodiscard]] State drawn(Index index) const;
   [[nodiscard]] bool up_to_date(const Link& link) const;
 
-  std::optional<Tails> tails_;
   std::vector<char> shaped_;     // Per player.
   std::vector<Index> moved_at_;  // Per player: when its row last changed noticeably.
   Index clock_ = 0;

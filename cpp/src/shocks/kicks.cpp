@@ -21,6 +21,9 @@ class Kicker {
   explicit Kicker(Chain& chain)
       : chain_(chain), links_(chain.links), stirred_(chain.data.n_players(), 1) {
     for (const Link& link : links_.all) budget_ += link.linked() ? kJudgedPerLink : 0;
+    // Among ties, only the exceptions need kicks.
+    budget_ =
+        std::lround(static_cast<double>(budget_) * std::min(1.0, 4 * (1 - chain.share_tied())));
   }
 
   /// Kicks at the links of the players whom the last round moved.

@@ -81,7 +81,8 @@ Links::Links(const Observations& data, const EdgeRules& rules, const std::vector
   const std::vector<Ends> couples = couples_of(data, pools);
   data.team.memory().charge(bytes_of<Link>(length(couples)));
   for (const auto& [first, second] : in_order(data, couples)) {
-    Link link{judges.own().couple(first, second)};
+    Link link;
+    static_cast<Couple&>(link) = judges.own().couple(first, second);
     link.inside = second < data.problem.n_inside();
     const std::array factors{rules.factor(first, second),
                              link.inside ? rules.factor(second, first) : HUGE_VAL};

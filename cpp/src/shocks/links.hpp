@@ -14,6 +14,7 @@ struct Link : Couple {
   PerState misfits{};
   PerState visits{};  ///< Each state's mean probability over the sweeps that count.
   Index judged_at = -1;
+  std::array<Matrix, 2> weights;  ///< Each side's on the other, when last judged; empty for none.
   double variance_ratio = 1;
   Direction direction = Direction::kUndetermined;
   bool inside = true;  ///< False if side 1 is only ever a source.

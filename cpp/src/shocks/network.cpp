@@ -17,6 +17,12 @@ auto find_link(std::vector<Network::Link>& links, Player other) {
 
 }  // namespace
 
+Matrix Network::Row::on(Player source) const {
+  const Index place = std::find(sources.begin(), sources.end(), source) - sources.begin();
+  const Index k = weights.rows();
+  return place == length(sources) ? Matrix() : Matrix(weights.middleCols(place * k, k));
+}
+
 void Network::Row::drop(Player source) {
   const Index place = std::find(sources.begin(), sources.end(), source) - sources.begin();
   if (place == length(sources)) return;
@@ -37,8 +43,8 @@ Network::Row Network::row(Player target) const {
   return row;
 }
 
-double Network::set_row(Player target, const Row& row) {
-  double change = 0;
+bool Network::set_row(Player target, const Row& row) {
+  bool changed = false;
   std::vector<Link>& links = sources_[target];
   for (Index index = length(links) - 1; index >= 0; --index) {
     const Link link = links[index];
@@ -46,7 +52,7 @@ double Network::set_row(Player target, const Row& row) {
     users_[link.other].erase(find_link(users_[link.other], target));
     links.erase(links.begin() + index);
     free_slots_.push_back(link.slot);
-    change = HUGE_VAL;
+    changed = true;
   }
   for (Index j = 0; j < length(row.sources); ++j) {
     const Player source = row.sources[j];
@@ -58,13 +64,12 @@ double Network::set_row(Player target, const Row& row) {
       links.push_back({source, free_slots_.back()});
       users_[source].push_back({target, free_slots_.back()});
       free_slots_.pop_back();
-      change = HUGE_VAL;
+      changed = true;
     }
-    Eigen::Map<Matrix> kept(&weights_[find_link(links, source)->slot * k_ * k_], k_, k_);
-    change = std::max(change, (kept - row.weights.middleCols(j * k_, k_)).squaredNorm());
-    kept = row.weights.middleCols(j * k_, k_);
+    Eigen::Map<Matrix>(&weights_[find_link(links, source)->slot * k_ * k_], k_, k_) =
+        row.weights.middleCols(j * k_, k_);
   }
-  return change;
+  return changed;
 }
 
 Feedback::Feedback(const Network& network, double tolerance, MemoryBudget& budget)

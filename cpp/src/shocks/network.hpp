@@ -20,6 +20,9 @@ class Network {
     std::vector<Player> sources;
     Matrix weights;
 
+    /// The block for a source, which is empty if it is not one.
+    [[nodiscard]] Matrix on(Player source) const;
+
     /// Takes a source out, if it is there.
     void drop(Player source);
   };
@@ -34,9 +37,8 @@ class Network {
   [[nodiscard]] const double* block(Link link) const { return &weights_[link.slot * k_ * k_]; }
   [[nodiscard]] Row row(Player target) const;
 
-  /// Replaces a row, and returns the largest squared change in one block: infinity if the sources
-  /// changed.
-  double set_row(Player target, const Row& row);
+  /// Replaces a row, and returns whether its sources changed.
+  bool set_row(Player target, const Row& row);
 
  private:
   Index k_;

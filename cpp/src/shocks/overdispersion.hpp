@@ -13,4 +13,9 @@ namespace nashgraph {
 /// `least_heat`.
 double overdispersion(Chain& chain, double least_heat);
 
+/// The typical correlation between the sizes of linked players' shocks, which is 0 if shocks are
+/// independent. It is positive when responses bend, or vary from row to row. A linear fit then
+/// misses about that share of each strong link, and weak links nearby take up what it misses.
+double dependence(const Chain& chain);
+
 }  // namespace nashgraph

@@ -31,14 +31,14 @@ double typical_count(const Observations& data) {
 
 }  // namespace
 
-// Feedback is followed until it is a small fraction of the standard error of a weight.
+// Feedback is followed until it is half of the standard error of a weight.
 PairJudge::PairJudge(const Observations& data, const Network& network)
     : data_(data),
       network_(network),
       caution_(std::min(
           1.0, kCautionPerAction * static_cast<double>(data.k()) / std::sqrt(typical_count(data)))),
       moments_(data),
-      feedback_(network, std::min(0.005, 0.2 / std::sqrt(typical_count(data))), data.team.memory()),
+      feedback_(network, std::min(0.015, 0.5 / std::sqrt(typical_count(data))), data.team.memory()),
       model_(PairModel::make(data.k())) {}
 
 Couple PairJudge::couple(Player first, Player second) const {

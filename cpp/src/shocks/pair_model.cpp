@@ -85,7 +85,7 @@ class SizedPairModel final : public PairModel {
   // by the sizes of the shocks, whose errors add more as the loop grows.
   [[nodiscard]] double variance_ratio(State state) const override {
     if (state < kTied) return 1;
-    return (1 + (state == kFree ? slack_ : 8 * loop(state))) / 4;
+    return (1 + (state == kFree ? slack_ : 2 * loop(state))) / 4;
   }
 
  private:

@@ -26,6 +26,10 @@ constexpr double kLongPanel = 600;
 // On the way up, misfit may still be the search's own, so it is forgiven this many times over.
 constexpr double kForgiven = 10;
 
+// Shares of the links. Past the first, ties alone are tried; below the second, they are given up.
+constexpr double kMostlyTied = 0.5;
+constexpr double kTiesStay = 0.75;
+
 void sweep_at(Chain& chain, double heat) {
   chain.heat = heat;
   chain.free_allowed = chain.free_allowed || heat * chain.count > kLongPanel;
@@ -33,26 +37,46 @@ void sweep_at(Chain& chain, double heat) {
   for (int count = 0; count < kSweepsPerLength; ++count) chain.sweep();
 }
 
-void anneal(Chain& chain) {
+/// The share of its length that a panel is credited with, if its misfit is forgiven so many times.
+double credit(Chain& chain, double forgiven) {
+  const double trusted = kTrustedLength * static_cast<double>(chain.data.k()) / chain.count;
+  if (forgiven * trusted >= 1) return 1;
+  return std::max(forgiven * trusted, forgiven / overdispersion(chain, trusted));
+}
+
+/// Starts afresh, and doubles the panel's length until it is whole or misfit shows. It stops, with
+/// false, as soon as more than `most_tied` of the links are tied.
+bool climb(Chain& chain, double most_tied = 1) {
   const auto k = static_cast<double>(chain.data.k());
   const double price = link_bound(k * k, static_cast<double>(chain.data.n_players()), chain.count);
   const double doublings = std::ceil(std::log2(chain.count * k / (kFirstLength * price)));
-  const double trusted = std::min(1.0, kTrustedLength * k / chain.count);
-  const auto credit = [&](double forgiven) {
-    return forgiven * trusted >= 1
-               ? 1
-               : std::max(forgiven * trusted, forgiven / overdispersion(chain, trusted));
-  };
+  chain.restart();
   for (auto left = static_cast<int>(std::max(doublings, 0.0)); left >= 0; --left) {
     const double heat = std::ldexp(1.0, -left);
     chain.test_tails();
     sweep_at(chain, heat);
-    if (left > 0 && credit(kForgiven) < 1.5 * heat) break;
+    if (chain.share_tied() > most_tied) return false;
+    if (left > 0 && credit(chain, kForgiven) < 1.5 * heat) break;
   }
+  return true;
+}
+
+/// Climbs with ties alone, and tells whether they mostly stay once they are free to go. A cluster
+/// of ties fits nearly as well with a direction on each link, and no local move undoes that.
+bool climb_tied(Chain& chain) {
+  chain.ties_only = true;
+  climb(chain);
+  chain.ties_only = false;
+  sweep_at(chain, chain.heat);
+  return chain.share_tied() > kTiesStay;
+}
+
+void anneal(Chain& chain, bool try_ties) {
+  if (!climb(chain, try_ties ? kMostlyTied : 1) && !climb_tied(chain)) climb(chain);
   chain.test_tails();
   if (chain.free_allowed) kick_out_of_local_optima(chain);
   while (true) {
-    const double heat = credit(1);
+    const double heat = credit(chain, 1);
     if (heat >= 0.7 * chain.heat) return;
     sweep_at(chain, std::max(heat, chain.heat / 2));
   }
@@ -94,7 +118,7 @@ std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rul
   std::unique_ptr<Chain> best;
   for (Index number = 0; number < chains && (!best || best->free_allowed); ++number) {
     auto chain = std::make_unique<Chain>(data, rules, pools, number);
-    anneal(*chain);
+    anneal(*chain, number == 0);
     const double heat = best ? std::min(best->heat, chain->heat) : 1;
     if (!best || total_score(*chain, heat) < total_score(*best, heat)) best = std::move(chain);
   }
@@ -116,7 +140,12 @@ void count_visits(Chain& chain) {
 
 Response refit(Chain& chain, Player target, Refitter& refitter) {
   const Index k = chain.data.k();
-  const Network::Row row = chain.network.row(target);
+  Network::Row row = chain.network.row(target);
+  for (Index j = 0; j < length(row.sources); ++j) {
+    const Link& link = chain.links.all[chain.links.between(target, row.sources[j])];
+    const Matrix& own = link.weights[link.sides[0] == target ? 0 : 1];
+    if (link.state == kTied && own.size() > 0) row.weights.middleCols(j * k, k) = own;
+  }
   const Matrix feedback = chain.judges.own().feedback_to(target, row.sources);
   std::vector<Player> players{target};
   players.insert(players.end(), row.sources.begin(), row.sources.end());
@@ -142,13 +171,26 @@ Response refit(Chain& chain, Player target, Refitter& refitter) {
   return response;
 }
 
-/// Unlinks each couple that is not known and has no sound edge, and returns their players.
-std::vector<Player> drop_unsound(Chain& chain, const std::vector<Response>& responses) {
+/// Unlinks each couple that is not known and has no sound edge, and returns their players. An edge
+/// must also have more than the share `leak` of the evidence of its players' best ones, or of the
+/// evidence that their whole residuals could give.
+std::vector<Player> drop_unsound(Chain& chain, const std::vector<Response>& responses,
+                                 double leak) {
   const Refitter refitter(chain.data);
+  std::vector<double> best(chain.data.n_players());
+  for (Player target = 0; target < length(responses); ++target) {
+    for (const Edge& edge : responses[target].edges) {
+      if (edge.source >= length(responses)) continue;
+      for (const Player end : {target, edge.source}) best[end] = std::max(best[end], edge.evidence);
+    }
+  }
   std::vector<char> sound(chain.links.all.size());
   for (Player target = 0; target < length(responses); ++target) {
     for (const Edge& edge : responses[target].edges) {
-      if (refitter.sound(target, edge)) sound[chain.links.between(target, edge.source)] = 1;
+      const bool leaked =
+          edge.evidence < leak * std::min(std::sqrt(best[target] * best[edge.source]), chain.count);
+      if (!leaked && refitter.sound(target, edge))
+        sound[chain.links.between(target, edge.source)] = 1;
     }
   }
   std::vector<Player> players;
@@ -173,6 +215,8 @@ std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& ru
   count_visits(chain);
   decide_directions(chain);
 
+  const double leak = dependence(chain);
+
   std::vector<Response> responses(data.problem.n_inside());
   std::vector<Player> due(responses.size());
   std::iota(due.begin(), due.end(), 0);
@@ -183,7 +227,7 @@ std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& ru
         responses[due[item]] = refit(chain, due[item], refitter);
       };
     });
-    due = drop_unsound(chain, responses);
+    due = drop_unsound(chain, responses, leak);
   }
   return responses;
 }

@@ -72,4 +72,21 @@ double Tails::Reader::gain(Player target, const Network::Row& row) {
   return 2 * count * negentropy / tails_.data_.persistence(target);
 }
 
+double Tails::Reader::size_correlation(const std::array<Player, 2>& players,
+                                       const std::array<Network::Row, 2>& rows) {
+  std::vector<Player> all(players.begin(), players.end());
+  for (const Network::Row& row : rows)
+    all.insert(all.end(), row.sources.begin(), row.sources.end());
+  select_rows(all);
+  if (used_.sum() < 2) return 0;
+  std::array<Series, 2> sizes;
+  for (int side = 0; side < 2; ++side) {
+    gain(players[side], rows[side]);
+    sizes[side] = (-0.5F * residual_.square()).exp().colwise().sum() * used_;
+    sizes[side] = (sizes[side] - sizes[side].sum() / used_.sum()) * used_;
+  }
+  const float scale = std::sqrt(sizes[0].square().sum() * sizes[1].square().sum());
+  return scale > 0 ? (sizes[0] * sizes[1]).sum() / scale : 0;
+}
+
 }  // namespace nashgraph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "inference/observations.hpp"
@@ -31,6 +32,10 @@ class Tails {
     /// Twice the log likelihood that the shape of a player's residual adds over those rows. For
     /// normal shocks it is chi-squared, with two degrees of freedom per action.
     double gain(Player target, const Network::Row& row);
+
+    /// The correlation between the sizes of two players' residuals, over the rows that have both.
+    double size_correlation(const std::array<Player, 2>& players,
+                            const std::array<Network::Row, 2>& rows);
 
    private:
     const Tails& tails_;
