@@ -172,8 +172,7 @@ Response refit(Chain& chain, Player target, Refitter& refitter) {
 }
 
 /// Unlinks each couple that is not known and has no sound edge, and returns their players. An edge
-/// must also have more than the share `leak` of the evidence of its players' best ones, or of the
-/// evidence that their whole residuals could give.
+/// is not sound if both players have others beside which it is less than the share `leak`.
 std::vector<Player> drop_unsound(Chain& chain, const std::vector<Response>& responses,
                                  double leak) {
   const Refitter refitter(chain.data);
@@ -187,8 +186,7 @@ std::vector<Player> drop_unsound(Chain& chain, const std::vector<Response>& resp
   std::vector<char> sound(chain.links.all.size());
   for (Player target = 0; target < length(responses); ++target) {
     for (const Edge& edge : responses[target].edges) {
-      const bool leaked =
-          edge.evidence < leak * std::min(std::sqrt(best[target] * best[edge.source]), chain.count);
+      const bool leaked = edge.evidence < leak * std::min(best[target], best[edge.source]);
       if (!leaked && refitter.sound(target, edge))
         sound[chain.links.between(target, edge.source)] = 1;
     }
