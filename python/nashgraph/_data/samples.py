@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.arguments import Floats, finite_array, real_array
+from .._base.arguments import Floats, Mask, finite_array, real_array
 from .._base.labels import Labels, abridged, positions
 from .panel import Panel, refuse_cells
 
@@ -69,6 +69,39 @@ def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any
     if array.size == 0:
         raise ValueError(f"x must hold at least one sample, got shape {array.shape}")
     return readable(array.reshape(-1, n, k)), single
+
+
+def some_actions(name: str, given: Any, players: Labels, actions: Labels) -> tuple[Floats, Mask]:
+    """Read some players' actions: return (n, k), with 0 for the rest, and who was listed.
+
+    A mapping, a Series or a table with a row per player may leave players out. One number stands
+    for each of a player's actions.
+    """
+    n, k = len(players), len(actions)
+    values, listed = np.zeros((n, k)), np.zeros(n, dtype=bool)
+    if hasattr(given, "iterrows"):
+        given = dict(given.iterrows())
+    if not hasattr(given, "items"):
+        array = finite_array(name, given)
+        if array.shape not in ((), (n,), (n, k)):
+            raise ValueError(
+                f"{name} must map players to actions, or have shape ({n}, {k}); got {array.shape}"
+            )
+        return values + (array[:, None] if array.ndim == 1 else array), ~listed
+    entries = dict(given.items())
+    for place, (player, own) in zip(
+        positions(name, entries, players), entries.items(), strict=True
+    ):
+        if hasattr(own, "items") and not isinstance(actions, range):
+            named = dict(own.items())
+            if set(named) != set(actions):
+                raise ValueError(f"{name} must give {player!r} the actions {abridged(actions)}")
+            own = [named[action] for action in actions]
+        action = finite_array(f"{name} for {player!r}", own)
+        if action.shape not in ((), (k,)):
+            raise ValueError(f"{name} must give {player!r} one number or {k}, got {action.shape}")
+        values[place], listed[place] = action, True
+    return values, listed
 
 
 def aligned(panel: Panel, players: Labels, actions: Labels) -> NDArray[Any]:

@@ -10,7 +10,6 @@ components whose matrix is I. Components of one size are decomposed together.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +19,11 @@ from .._base.arguments import Floats, Ints, Mask
 from .._base.interrupts import interruptible
 from .._base.sparse_rows import SparseRows
 from .blocks import BlockMatrix
+from .cycles import Cycles
+from .multiplier import Multiplier, Unsolvable
 
-LARGEST_COMPONENT = 4096  # Players times actions.
+LARGEST_COMPONENT = 4096  # Players times actions, for dense algebra.
+QUICK_COMPONENT = 200  # A larger one is decomposed only if it has to be.
 
 
 class Flow(NamedTuple):
@@ -31,6 +33,11 @@ class Flow(NamedTuple):
     sources: SparseRows  # V₀, scaled so that its flow downstream is nearly orthonormal.
     n_sources: int
     order: Ints
+
+    @classmethod
+    def of_a_point(cls, size: int) -> Flow:
+        nothing = SparseRows(np.zeros(size + 1, int), np.zeros(0, int), np.zeros(0))
+        return cls(nothing, nothing, 0, np.arange(size))
 
 
 class Components(NamedTuple):
@@ -42,30 +49,46 @@ class Components(NamedTuple):
     flow: Flow
 
 
-def decompose(matrix: BlockMatrix, tolerance: float) -> Components:
-    component = np.repeat(strong_components(matrix), matrix.n_actions)
-    size = len(component)
-    weights = matrix.to_sparse().tocoo()
-    inputs = _kept(weights, component[weights.row] != component[weights.col])
+def nonsingular(cycles: Cycles, tolerance: float) -> bool:
+    """Tell, without decomposing the large components, whether none has a null space."""
+    small = cycles.dense(QUICK_COMPONENT)
+    if any(_invert(stack, tolerance)[1].any() for _, stack in small):
+        return False
+    large = np.concatenate(list(cycles.larger_than(QUICK_COMPONENT)))
+    try:
+        return Multiplier(cycles.loops[large][:, large]).exceeds(max(tolerance, 1e-12))
+    except Unsolvable:
+        return False
 
-    alone = np.flatnonzero(np.bincount(component)[component] == matrix.n_actions)
+
+def decompose(matrix: BlockMatrix, cycles: Cycles, tolerance: float) -> Components:
+    cycles.require_at_most(LARGEST_COMPONENT, "if I − W is singular, or nearly so, equilibria need")
+    component, size = cycles.component, len(cycles.component)
+    weights = matrix.to_sparse().tocoo()
+    between = component[weights.row] != component[weights.col]
+    entries = weights.data[between], weights.row[between], weights.col[between]
+    inputs = _assemble([entries], (size, size))
+
+    alone = np.flatnonzero(cycles.sizes[component] == matrix.n_actions)
     inverses: list[Any] = [(np.ones(len(alone)), alone, alone)]
     null_spaces = []
-    for places, blocks in _diagonal_blocks(weights, component, matrix.n_actions):
-        inverse, null, u, v = interruptible(_invert, blocks, tolerance=tolerance)
+    for places, stack in cycles.dense(LARGEST_COMPONENT):
+        inverse, null, u, v = interruptible(_invert, stack, tolerance=tolerance)
+        units = cycles.units[places][:, :, None]
+        inverse *= units / units.swapaxes(1, 2)
         inverses.append((inverse, places[:, :, None], places[:, None, :]))
-        null_spaces.append((null, u, v))
+        # With V₀ put first, QR and whitening by a Cholesky factor mix no other direction into it.
+        width = int(null.sum(axis=1).max())
+        u, v = (side[:, :, ::-1][:, :, :width] for side in (u / units, v * units))
+        u /= np.linalg.norm(u, axis=1, keepdims=True)
+        null_spaces.append((null[:, ::-1], u, np.linalg.qr(v)[0] if width else v))
     inverse = _assemble(inverses, (size, size))
     links = inverse @ inputs
 
     sources, conditions, count = [], [], 0
-    outflows = _diagonal_blocks((links.T @ links).tocoo(), component, matrix.n_actions)
+    outflows = cycles.dense(LARGEST_COMPONENT, _outflow(links, component))
     for (places, outflow), (null, u, v) in zip(outflows, null_spaces, strict=True):
-        # With V₀ put first, whitening by a Cholesky factor mixes no other direction into it.
-        u, v, null = u[:, :, ::-1], v[:, :, ::-1], null[:, ::-1]
-        width = int(null.sum(axis=1).max())
-        v = v[:, :, :width]
-        factor = np.linalg.cholesky(np.eye(width) + v.swapaxes(1, 2) @ outflow @ v)
+        factor = np.linalg.cholesky(np.eye(v.shape[2]) + v.swapaxes(1, 2) @ outflow @ v)
         whitened = np.linalg.solve(factor, v.swapaxes(1, 2))
         which, direction = np.nonzero(null)
         numbers = count + np.arange(len(which))[:, None]
@@ -86,43 +109,13 @@ def _invert(blocks: Floats, tolerance: float) -> tuple[Floats, Mask, Floats, Flo
     return (v / np.where(null, np.inf, s)[:, None]) @ u.swapaxes(1, 2), null, u, v
 
 
-def strong_components(rows: SparseRows) -> Ints:
-    """Number each player's component, so that every source's number is at most its target's."""
-    from scipy.sparse.csgraph import connected_components
-
-    # SciPy numbers components as its search finishes them, which puts sources first. The core
-    # checks the resulting order whenever it uses it.
-    ends = rows.columns.astype(np.int32), rows.starts.astype(np.int32)
-    graph = sparse.csr_array((np.ones(len(rows.columns)), *ends), (rows.n_rows,) * 2)
-    return connected_components(graph, connection="strong")[1]
-
-
-def _diagonal_blocks(
-    matrix: sparse.coo_array, component: Ints, n_actions: int
-) -> Iterator[tuple[Ints, Floats]]:
-    """Yield the coordinates and the dense diagonal blocks of the cyclic components, by size."""
-    sizes = np.bincount(component)
-    if sizes.max() > max(LARGEST_COMPONENT, n_actions):
-        raise ValueError(
-            f"the graph has a strongly connected component of {sizes.max() // n_actions:,} players "
-            f"({sizes.max():,} actions in all); equilibria need at most {LARGEST_COMPONENT:,}"
-        )
-    order = np.argsort(component, kind="stable")
-    first = np.cumsum(sizes) - sizes
-    local = np.argsort(order) - first[component]
-    owner = component[matrix.row]
-    size_of_entry = np.where(owner == component[matrix.col], sizes[owner], 0)
-    for size in np.unique(sizes[sizes > n_actions]):
-        members = np.flatnonzero(sizes == size)
-        inside = size_of_entry == size
-        blocks = np.zeros((len(members), size, size))
-        which = np.searchsorted(members, owner[inside])
-        blocks[which, local[matrix.row[inside]], local[matrix.col[inside]]] = matrix.data[inside]
-        yield order[first[members, None] + np.arange(size)], blocks
-
-
-def _kept(matrix: sparse.coo_array, keep: Any) -> sparse.csr_array:
-    return _assemble([(matrix.data[keep], matrix.row[keep], matrix.col[keep])], matrix.shape)
+def _outflow(links: sparse.csr_array, component: Ints) -> sparse.csr_array:
+    """Return the diagonal blocks of L'L. The rest is dense if one player follows many."""
+    entries = links.tocoo()
+    codes = entries.row.astype(np.int64) * len(component) + component[entries.col]
+    rows = np.unique(codes, return_inverse=True)[1]
+    apart = sparse.csr_array((entries.data, (rows, entries.col)), (len(rows) + 1, len(component)))
+    return apart.T @ apart
 
 
 def _assemble(pieces: list[Any], shape: tuple[int, int]) -> sparse.csr_array:

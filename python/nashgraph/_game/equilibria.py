@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +10,14 @@ import numpy as np
 from .._base.arguments import Floats, read_only, require_room
 from .._base.interrupts import interruptible
 from .._base.labels import Labels
+from .._base.lazy import lazy
 from .._base.native import DEFAULT_LIMITS, core
 from .._base.value import Value
 from .._data.samples import finite_samples, joint_actions
 from .blocks import BlockMatrix
-from .components import Components, decompose
+from .components import QUICK_COMPONENT, Flow, decompose, nonsingular
+from .cycles import Cycles
+from .multiplier import Multiplier
 
 EXACT = 1e-9  # The tolerance of a game whose weights are right up to round-off.
 LARGEST_BASIS = 10**8
@@ -23,9 +25,9 @@ _FULL_ACCURACY = 1e-14
 
 
 class Geometry(NamedTuple):
-    """The set is `origin` plus the part of the components' flow orthogonal to `barred`."""
+    """The set is `origin` plus the part of `flow` orthogonal to `barred`."""
 
-    parts: Components
+    flow: Flow
     barred: Floats
     origin: Floats | None
 
@@ -56,8 +58,8 @@ class EquilibriumSet(Value):
     @property
     def dim(self) -> int:
         """The dimension: 0 for a single point, and −1 for the empty set."""
-        parts, barred, _ = self.geometry
-        return -1 if self.is_empty else parts.flow.n_sources - len(barred)
+        flow, barred, _ = self.geometry
+        return -1 if self.is_empty else flow.n_sources - len(barred)
 
     @property
     def origin(self) -> Floats:
@@ -69,15 +71,15 @@ class EquilibriumSet(Value):
             raise ValueError("the game has no zero-payoff equilibrium: (I − W) x = c is unsolvable")
         return read_only(self.geometry.origin.reshape(self.offset.shape))
 
-    @cached_property
+    @lazy
     def basis(self) -> Floats:
         """Orthonormal directions of the set, of shape (n k, dim): at most 10⁸ numbers."""
-        parts, barred, _ = self.geometry
-        require_room("the basis", self.origin.size, parts.flow.n_sources, most=LARGEST_BASIS)
-        _, sources, count, order = parts.flow
+        flow, barred, _ = self.geometry
+        require_room("the basis", self.origin.size, flow.n_sources, most=LARGEST_BASIS)
+        _, sources, count, order = flow
         spanning = np.zeros((count, len(order)))
         spanning[sources.columns, order[sources.targets]] = sources.values
-        core.propagate(parts.flow, spanning, DEFAULT_LIMITS)
+        core.propagate(flow, spanning, DEFAULT_LIMITS)
         basis = interruptible(np.linalg.qr, spanning.T)[0]
         if len(barred):
             basis = basis @ np.linalg.qr((barred @ basis).T, mode="complete")[0][:, len(barred) :]
@@ -91,11 +93,20 @@ class EquilibriumSet(Value):
         nearest += self.origin
         return nearest[0] if single else nearest
 
-    @cached_property
+    @lazy
     def geometry(self) -> Geometry:
         """The sparse form in which the set is held."""
-        parts = decompose(self.blocks, self.tolerance)
-        offset = self.offset.ravel()
+        cycles, offset = Cycles.of(self.blocks), self.offset.ravel()
+        if any(map(len, cycles.larger_than(QUICK_COMPONENT))) and nonsingular(
+            cycles, self.tolerance
+        ):
+            point = Multiplier(self.blocks.to_sparse()).times(offset)
+            return Geometry(Flow.of_a_point(len(offset)), np.empty((0, len(offset))), point)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._decomposed(cycles)
+
+    def _decomposed(self, cycles: Cycles) -> Geometry:
+        parts, offset = decompose(self.blocks, cycles, self.tolerance), self.offset.ravel()
         point = (parts.inverse @ offset)[None]
         core.propagate(parts.flow, point, DEFAULT_LIMITS)
         origin = point[0]
@@ -110,10 +121,10 @@ class EquilibriumSet(Value):
         binds = s > max(self.tolerance, 1e-12 * np.abs(demands.data).max(initial=0))
         barred = vt[binds]
         if not offset.any():
-            return Geometry(parts, barred, origin)
+            return Geometry(parts.flow, barred, origin)
 
         if self.tolerance > EXACT and not (exact := replace(self, tolerance=1e-12)).is_empty:
-            return Geometry(parts, barred, exact.origin.ravel())
+            return Geometry(parts.flow, barred, exact.origin.ravel())
         unmet = parts.conditions @ offset + demands @ origin
         origin -= (unmet[fed] @ u[:, binds] / s[binds]) @ barred
         unmet = parts.conditions @ offset + demands @ origin
@@ -122,10 +133,10 @@ class EquilibriumSet(Value):
             scale += np.abs(offset).max()
         round_off = 1e-13 * np.abs(origin).max()
         if (np.abs(unmet) > max(self.tolerance, EXACT) * scale + round_off).any():
-            return Geometry(parts, barred, None)
+            return Geometry(parts.flow, barred, None)
         along = origin[None].copy()
-        _project(parts, barred, along, _FULL_ACCURACY)
-        return Geometry(parts, barred, origin - along[0])
+        _project(parts.flow, barred, along, _FULL_ACCURACY)
+        return Geometry(parts.flow, barred, origin - along[0])
 
     def __repr__(self) -> str:
         size = "empty" if self.is_empty else f"dim={self.dim}"
@@ -136,11 +147,11 @@ def project_directions(
     equilibria: EquilibriumSet, vectors: Floats, accuracy: float = _FULL_ACCURACY
 ) -> None:
     """Project a C-ordered (T, n, k) array in place, on the set moved to pass through zero."""
-    parts, barred, _ = equilibria.geometry
-    _project(parts, barred, vectors.reshape(len(vectors), -1), accuracy)
+    flow, barred, _ = equilibria.geometry
+    _project(flow, barred, vectors.reshape(len(vectors), -1), accuracy)
 
 
-def _project(parts: Components, barred: Floats, rows: Floats, accuracy: float) -> None:
-    core.project(parts.flow, rows, accuracy, DEFAULT_LIMITS)
+def _project(flow: Flow, barred: Floats, rows: Floats, accuracy: float) -> None:
+    core.project(flow, rows, accuracy, DEFAULT_LIMITS)
     if len(barred):
         rows -= rows @ barred.T @ barred

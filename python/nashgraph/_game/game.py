@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,14 +18,18 @@ from .._base.arguments import (
     Seed,
     finite_array,
     real_number,
+    require_room,
     whole_number,
 )
 from .._base.labels import Labels, abridged, as_labels, counted, marked, positions
+from .._base.lazy import lazy
 from .._base.value import Value
-from .._data.samples import joint_actions
-from . import edge_tables, file, sampling
+from .._data.samples import finite_samples, joint_actions, some_actions
+from . import edge_tables, file, sampling, spectrum, what_if
 from .blocks import BlockMatrix, Quantity
+from .cycles import Cycles
 from .equilibria import EXACT, EquilibriumSet
+from .multiplier import Multiplier
 
 if TYPE_CHECKING:
     import networkx
@@ -149,6 +152,12 @@ class Game(Value):
         """A sparse (n, n) matrix whose entry [i, j] is ‖W_ij‖_F."""
         return self.blocks.laid_out(self.blocks.norms)
 
+    @lazy
+    def spectral_radius(self) -> float:
+        """The largest modulus of W's eigenvalues. Below 1, best responses converge."""
+        require_solved(self)
+        return float(spectrum.radii(self._cycles).max())
+
     def best_response(self, x: Any) -> Floats:
         """Return each player's best reply to the others' actions in x, (n, k) or (T, n, k)."""
         return self._evaluate(x, "best response")
@@ -186,16 +195,79 @@ class Game(Value):
         noise: float = 0.0,
         random_state: Seed = None,
         *,
+        shocks: Any = None,
         distribution: sampling.Distribution = "gaussian",
     ) -> Floats:
         """Draw equilibria inside the budget and add noise, as `nashgraph.perturb` does.
 
         Without a budget the draws are standard normal on the equilibrium set. If the set is a
         single point, this warns and returns that point plus noise. The shape is (T, n, k).
+
+        With `shocks`, each sample is instead the equilibrium after every offset has been moved by
+        an independent draw of that standard deviation: one number, or one per player or series.
         """
-        return sampling.sample(
-            self.equilibria(), self.budget, n_samples, noise, distribution, random_state
-        )
+        shape = (whole_number("n_samples", n_samples, 1), *self.offset.shape)
+        require_room("the samples", *shape)
+        draws = sampling.Draws.of(noise, distribution, random_state)
+        if shocks is None:
+            return draws.noisy(sampling.sample(self.equilibria(), self.budget, shape, draws.rng))
+        sizes, _ = some_actions("shocks", shocks, self.players, self.actions)
+        if sizes.min() < 0:
+            raise ValueError(f"shocks must be at least 0, got {sizes.min()}")
+        return draws.noisy(self._settled(self.offset + sizes * draws.unit(shape)))
+
+    def spillover(self, shift: Any) -> Floats:
+        """Return how the equilibrium moves, (n, k), when the offsets move by `shift`.
+
+        `shift` maps some players to a number or an action, or has shape (n, k). Without a budget
+        the answer is (I − W)⁻¹ shift.
+
+        Examples
+        --------
+        >>> Game([[0, 0.5], [0.5, 0]], 1, players=["a", "b"]).spillover({"a": 0.75}).round(9)
+        array([[1. ],
+               [0.5]])
+        """
+        push, _ = some_actions("shift", shift, self.players, self.actions)
+        if self.budget is None:
+            return self._settled(push[None])[0]
+        before, after = self._settled(np.array([self.offset, self.offset + push]))
+        return after - before
+
+    def intervene(self, held: Any, start: Any = None) -> Floats:
+        """Return the equilibrium, (n, k), when some players are held at given actions.
+
+        `held` maps players to a number or an action. Of many equilibria with zero payoffs inside
+        the budget, this is the one nearest to `start`, which by default is zero. If the budget
+        leaves none of those, it is where best responses come to rest.
+        """
+        require_solved(self)
+        actions, listed = some_actions("held", held, self.players, self.actions)
+        if self.budget is not None:
+            outside = np.linalg.norm(actions, axis=1) > self.budget * (1 + 1e-12)
+            if outside.any():
+                names = abridged(marked(self.players, outside))
+                raise ValueError(f"the actions of {names} lie outside the budget {self.budget:g}")
+        near = np.zeros_like(actions)
+        if start is not None:
+            points, _ = joint_actions(start, self.players, self.actions)
+            if len(points) != 1:
+                raise ValueError(f"start must be one joint action, got {len(points)}")
+            near = finite_samples(points)[0]
+        kept = self.blocks.keep(~listed[self.blocks.targets])
+        offset = np.where(listed[:, None], actions, self.offset)
+        changed = EquilibriumSet(kept, offset, self.players, self.actions, self.tolerance)
+        return np.where(listed[:, None], actions, what_if.nearest(changed, near, self.budget))
+
+    def key_players(self) -> pandas.DataFrame:
+        """Return a table with a row per player, those whose removal matters most first.
+
+        `influence` is the rise in the others' total action when each of the player's offsets rises
+        by 1, and `exposure` the rise in its own when all of theirs do. `removal` is the fall in
+        total action if the player is removed. `intercentrality` is that fall if all offsets were 1
+        (Ballester, Calvó-Armengol and Zenou, 2006). The budget is ignored.
+        """
+        return what_if.key_players(self._cycles, self._multiplier, self.offset, self.players)
 
     def edges(self) -> pandas.DataFrame:
         """Return a table of source, target, strength ‖W_ij‖_F and effect, strongest first.
@@ -217,9 +289,33 @@ class Game(Value):
         """Read a saved game. No code is ever run from the file."""
         return file.read(path, cls)
 
-    @cached_property
+    @lazy
     def _equilibria(self) -> EquilibriumSet:
         return self.equilibria(self.tolerance)
+
+    @lazy
+    def _cycles(self) -> Cycles:
+        return Cycles.of(self.blocks)
+
+    @lazy
+    def _multiplier(self) -> Multiplier:
+        require_solved(self)
+        stable = spectrum.clearly_stable(self._cycles)
+        if not stable and self.spectral_radius >= 1 - max(self.tolerance, EXACT):
+            raise ValueError(
+                "this needs a single stable equilibrium, but the spectral radius is "
+                f"{self.spectral_radius:.4g} and not below 1. A game of exact relations, as under "
+                "measurement noise, has a whole set of equilibria; use intervene(held, start)"
+            )
+        return Multiplier(self.blocks.to_sparse())
+
+    def _settled(self, offsets: Floats) -> Floats:
+        """Return the equilibrium at each of these (T, n, k) offsets."""
+        columns = offsets.reshape(len(offsets), -1).T
+        x = self._multiplier.times(columns)
+        if self.budget is not None:
+            x = what_if.settle(self.weights, columns, x, self.budget)
+        return np.ascontiguousarray(x.T).reshape(offsets.shape)
 
     def _edge_columns(self) -> dict[str, Any]:
         return edge_tables.columns(self.blocks, self.players, {}, self.blocks.norms)

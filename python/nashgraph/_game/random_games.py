@@ -1,4 +1,4 @@
-"""Random games that have more equilibria than zero, which a generic sparse game does not."""
+"""Random games: stable ones, and ones with many equilibria, which a generic game lacks."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import Floats, Ints, Seed, generator, real_number, require_room, whole_number
-from .._base.labels import as_labels
+from .._base.labels import Labels, as_labels
+from .._base.sparse_rows import SparseRows
 from .._data.edge_lists import distinct_edges, edge_list
 from .blocks import BlockMatrix
-from .components import strong_components
+from .cycles import strong_components
 from .game import Game, assemble
 
 _MOST_WEIGHTS = 2 * 10**8
@@ -27,8 +28,9 @@ def random_game(
     followers: float = 0.5,
     hubs: bool = False,
     graph: Any = None,
+    spectral_radius: float | None = None,
 ) -> Game:
-    """Build a random game with a nonzero equilibrium set.
+    """Build a random game with a nonzero equilibrium set, or with `spectral_radius` a stable one.
 
     Coalitions of ``in_degree + 1`` players share one linear constraint, so that each member
     answers to all the rest. Every other player follows `in_degree` members, from distinct
@@ -47,6 +49,10 @@ def random_game(
         plays a weighted mean of its neighbours' actions, turned into its own frame. The graph
         needs a cycle. With `n_players`, its nodes are the numbers below that. All players then
         carry the same signal, so samples do not identify the graph.
+    spectral_radius : float between 0 and 1, optional
+        Build a stable game, to sample with ``shocks=``: on any `graph`, or else with `in_degree`
+        random sources each. Each player plays this share of a weighted mean of its neighbours, so
+        the radius is at most this, and exactly this if everyone has a neighbour.
 
     Examples
     --------
@@ -57,10 +63,17 @@ def random_game(
     rng = generator(random_state)
     if budget is not None:
         budget = real_number("budget", budget, positive=True)
+    if (
+        spectral_radius is not None
+        and real_number("spectral_radius", spectral_radius, positive=True) >= 1
+    ):
+        raise ValueError(f"spectral_radius must be below 1, got {spectral_radius}")
     if graph is not None:
         if in_degree is not None:
             raise ValueError("the graph fixes each player's neighbours, so leave out in_degree")
-        return _on_graph(graph, n_players, k, rng).replace(budget=budget)
+        return _on_graph(*_read_graph(graph, n_players), k, spectral_radius, rng).replace(
+            budget=budget
+        )
 
     n = whole_number("n_players", n_players, 1)
     degree = whole_number("in_degree", in_degree, 0)
@@ -69,6 +82,12 @@ def random_game(
     if real_number("followers", followers) > 1:
         raise ValueError(f"followers must be a share from 0 to 1, got {followers}")
     require_room("the weights", n, max(degree, 1), k, k, most=_MOST_WEIGHTS)
+    if spectral_radius is not None:
+        # Distinct steps around a ring: sorted draws from fewer values, pulled apart.
+        steps = np.sort(rng.integers(n - degree, size=(n, degree))) + np.arange(1, degree + 1)
+        targets = np.repeat(np.arange(n), degree)
+        rows = SparseRows.of_edges((targets + steps.ravel()) % n, targets, np.empty(n * degree), n)
+        return _on_graph(rows, range(n), k, spectral_radius, rng).replace(budget=budget)
 
     size = degree + 1
     n_coalitions = max(1, int(n * (1 - followers)) // size)
@@ -111,7 +130,7 @@ def _leaders(
     return chosen[:, slots] * size + (seats[:, slots] + rounds) % size
 
 
-def _on_graph(graph: Any, n_players: int | None, k: int, rng: np.random.Generator) -> Game:
+def _read_graph(graph: Any, n_players: int | None) -> tuple[SparseRows, Labels]:
     edges = edge_list(graph)
     if n_players is not None and not hasattr(graph, "nodes"):
         nodes: Any = range(whole_number("n_players", n_players, 1))
@@ -120,23 +139,31 @@ def _on_graph(graph: Any, n_players: int | None, k: int, rng: np.random.Generato
         if set(nodes) == set(range(len(nodes))):
             nodes = range(len(nodes))
     players = as_labels("players", nodes, n_players or len(nodes))
-    rows = distinct_edges("graph", edges, players)
+    return distinct_edges("graph", edges, players), players
+
+
+def _on_graph(
+    rows: SparseRows, players: Labels, k: int, radius: float | None, rng: np.random.Generator
+) -> Game:
     require_room("the weights", len(rows.columns), k, k, most=_MOST_WEIGHTS)
     sources, targets = rows.columns, rows.targets
 
     # Only players on a cycle, or downstream of one, can play anything but zero.
-    moving = np.zeros(len(players), dtype=bool)
-    if len(sources):
+    moving = np.full(len(players), radius is not None)
+    if len(sources) and radius is None:
         component = strong_components(rows)
         moving = _downstream(np.bincount(component)[component] > 1, sources, targets)
     if not moving.any():
         raise ValueError(
-            "the graph has no directed cycle, so zero is the only equilibrium of any game on it"
+            "the graph has no directed cycle, so zero is the only equilibrium of any game on it; "
+            "pass spectral_radius= for a game to sample with shocks="
         )
     shares = rng.uniform(0.5, 1.5, len(sources))
     totals = np.bincount(targets, shares * moving[sources], len(players))
-    shares /= np.where(totals > 0, totals, 1)[targets]
-    frames = _rotations(len(players), k, rng)
+    shares /= np.where(totals > 0, totals, 1)[targets] / (radius or 1)
+    frames = (
+        np.ones((len(players), 1, 1)) if radius and k == 1 else _rotations(len(players), k, rng)
+    )
     blocks = shares[:, None, None] * frames[targets] @ frames[sources].swapaxes(1, 2)
     return assemble(BlockMatrix(rows.starts, sources, blocks), players, range(k))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +16,6 @@ from .._base.arguments import (
     generator,
     one_of,
     real_number,
-    require_room,
-    whole_number,
 )
 from .equilibria import EquilibriumSet, project_directions
 
@@ -34,6 +32,36 @@ _UNIT_VARIANCE: dict[str, Draw] = {
 # covariance, which would take millions of samples to detect.
 _ACCURACY = 1e-3
 _PIECE = 2**17
+
+
+class Draws(NamedTuple):
+    """Random numbers from one distribution, and the size of the noise to add."""
+
+    noise: float
+    distribution: Distribution
+    rng: np.random.Generator
+
+    @classmethod
+    def of(cls, noise: float, distribution: Distribution, random_state: Seed) -> Draws:
+        if not callable(distribution):
+            one_of("distribution", distribution, _UNIT_VARIANCE)
+        return cls(real_number("noise", noise), distribution, generator(random_state))
+
+    def unit(self, shape: tuple[int, ...]) -> Floats:
+        if not callable(self.distribution):
+            return _UNIT_VARIANCE[self.distribution](self.rng, shape)
+        draws = finite_array("the noise", self.distribution(self.rng, shape))
+        if draws.shape != shape:
+            raise ValueError(f"the noise must have shape {shape}, got {draws.shape}")
+        return draws
+
+    def noisy(self, x: Floats) -> Floats:
+        """Add the noise to a C-ordered array, in place."""
+        flat = x.reshape(-1)
+        pieces = (flat[start : start + _PIECE] for start in range(0, flat.size, _PIECE))
+        for piece in () if self.noise == 0 else [x] if callable(self.distribution) else pieces:
+            piece += self.noise * self.unit(piece.shape)
+        return x
 
 
 def perturb(
@@ -59,27 +87,21 @@ def perturb(
            [0.5]])
     """
     noisy = np.array(finite_array("x", x), order="C")
-    _noise_adder(noise, distribution)(noisy, generator(random_state))
-    return noisy
+    return Draws.of(noise, distribution, random_state).noisy(noisy)
 
 
 def sample(
     equilibria: EquilibriumSet,
     budget: float | None,
-    n_samples: int,
-    noise: float,
-    distribution: Distribution,
-    random_state: Seed,
+    shape: tuple[int, ...],
+    rng: np.random.Generator,
 ) -> Floats:
-    shape = (whole_number("n_samples", n_samples, 1), *equilibria.offset.shape)
-    require_room("the samples", *shape)
-    add_noise = _noise_adder(noise, distribution)
-    rng = generator(random_state)
+    """Draw zero-payoff equilibria."""
     centre = equilibria.origin if budget is None else _inside(equilibria, budget)
     if equilibria.dim == 0:
         warnings.warn(
             "the game's only zero-payoff equilibrium is a single point, so every sample is that "
-            "point plus noise and says nothing about the graph",
+            "point plus noise and says nothing about the graph; pass shocks= to move it",
             stacklevel=3,
         )
         x = np.zeros(shape)
@@ -91,32 +113,7 @@ def sample(
             x *= (radius * _reach(centre, x, budget))[:, None, None]
     if centre.any():
         x += centre
-    add_noise(x, rng)
     return x
-
-
-def _noise_adder(
-    noise: float, distribution: Distribution
-) -> Callable[[Floats, np.random.Generator], None]:
-    scale = real_number("noise", noise)
-    if not callable(distribution):
-        one_of("distribution", distribution, _UNIT_VARIANCE)
-
-    def add(x: Floats, rng: np.random.Generator) -> None:
-        if scale == 0:
-            return
-        if callable(distribution):
-            draws = finite_array("the noise", distribution(rng, x.shape))
-            if draws.shape != x.shape:
-                raise ValueError(f"the noise must have shape {x.shape}, got {draws.shape}")
-            x += scale * draws
-            return
-        flat = x.reshape(-1)
-        for start in range(0, flat.size, _PIECE):
-            piece = flat[start : start + _PIECE]
-            piece += scale * _UNIT_VARIANCE[distribution](rng, piece.shape)
-
-    return add
 
 
 def _inside(equilibria: EquilibriumSet, budget: float) -> Floats:

@@ -1,0 +1,23 @@
+"""An attribute that is worked out on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+_Result = TypeVar("_Result")
+
+
+class lazy(Generic[_Result]):
+    """`functools.cached_property` without the lock that it has before Python 3.12.
+
+    All instances share that lock, so a process forked while any thread held it would hang.
+    """
+
+    def __init__(self, compute: Callable[[Any], _Result]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> _Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return instance.__dict__.setdefault(self.compute.__name__, self.compute(instance))
