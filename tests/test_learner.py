@@ -184,7 +184,8 @@ def test_a_number_is_equation_1_on_standardised_series(X):
 
 
 def test_transforms_undo_monotone_distortions(X):
-    np.testing.assert_allclose(fit(np.exp(X), rescale="log").predict(np.exp(X)), fit(X).predict(X))
+    in_levels = fit(np.exp(X), rescale="log").predict(np.exp(X))
+    np.testing.assert_allclose(np.log(in_levels), fit(X).predict(X), atol=1e-12)
     assert fit(X**3, rescale="rank").game_ == fit(X, rescale="rank").game_
     with pytest.raises(ValueError, match=r"sample 0.*positive values"):
         fit(X, rescale="log")
@@ -230,7 +231,7 @@ def test_it_is_a_scikit_learn_estimator(X):
     assert clone(model).get_params() == model.get_params()
     assert model.fit(X[:, :5] + 3).fit(X).game_ == clone(model).fit(X).game_
     assert pickle.loads(pickle.dumps(model)).game_ == model.game_
-    np.testing.assert_array_equal(model.predict(X), model.game_.best_response(X))
+    np.testing.assert_allclose(model.predict(X), model.game_.best_response(X), atol=1e-12)
     assert model.score(X) == pytest.approx(np.mean(1 - (X - model.predict(X)).var(0) / X.var(0)))
     for data in (X, ng.Panel(X)):
         search = GridSearchCV(ng.GameLearner(), {"alpha": [0.01, 5.0]}, cv=3).fit(data)

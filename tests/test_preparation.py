@@ -70,3 +70,9 @@ def test_seasons_groups_and_controls_extend_to_new_rows():
     np.testing.assert_allclose(model.preparation_.undo(prepared, x[new], **rest)[:, :, 0], x[new])
     with pytest.raises(ValueError, match="pass controls="):
         model.preparation_.apply(x[new], groups=group[new])
+
+
+def test_a_season_is_found_when_its_fastest_wave_is_its_strongest():
+    pattern = np.array([[4.0], [-4], [5], [-3]]) * np.linspace(0.5, 2, 12)
+    notes = ng.GameLearner().fit(NOISE + pattern[np.arange(2000) % 4]).preparation_.notes
+    assert "removed a cycle of 4 periods" in notes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,10 +13,42 @@ from .arguments import Ints, Mask
 Labels: TypeAlias = Sequence[Hashable]
 
 
+class IndexLabels(Sequence[Hashable]):
+    """A pandas index that reads as a tuple, and makes an object of a label only when asked."""
+
+    def __init__(self, index: Any) -> None:
+        self.labels = index
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return tuple(self.labels[place].tolist())
+        return self.labels[[place]].tolist()[0]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.labels.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | range | IndexLabels) and tuple(self) == tuple(other)
+
+    def __repr__(self) -> str:
+        return f"({abridged(self, 100)})"
+
+
+def taken(labels: Labels, places: Ints) -> Labels:
+    if isinstance(labels, IndexLabels):
+        return IndexLabels(labels.labels[places])
+    return tuple(labels[place] for place in places.tolist())
+
+
 def as_labels(kind: str, labels: Iterable[Hashable] | None, count: int) -> Labels:
     """Return `count` distinct labels; without any, the positions."""
     if labels is None or (isinstance(labels, range) and labels == range(count)):
         return range(count)
+    if kind == "observations" and isinstance(labels, IndexLabels) and len(labels) == count:
+        return labels
     if isinstance(labels, str | set | frozenset):
         raise TypeError(f"{kind} must be a list of labels, got {labels!r}")
     plain = tuple(map(_plain, labels))
@@ -60,7 +92,7 @@ def positions(name: str, wanted: Iterable[Hashable], labels: Labels) -> Ints:
 
 
 def marked(labels: Labels, mask: Mask) -> Labels:
-    return tuple(labels[index] for index in np.flatnonzero(mask).tolist())
+    return taken(labels, np.flatnonzero(mask))
 
 
 def abridged(labels: Labels, most: int = 8) -> str:

@@ -36,7 +36,10 @@ class Value:
 
 def _same(first: Any, second: Any) -> bool:
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        return np.array_equal(first, second, equal_nan=first is not None and second is not None)
+        numbers = all(np.asarray(item).dtype.kind == "f" for item in (first, second))
+        return np.array_equal(first, second, equal_nan=numbers)
     if isinstance(first, tuple | range) and isinstance(second, tuple | range):
         return len(first) == len(second) and all(map(_same, first, second))
+    if isinstance(first, dict) and isinstance(second, dict):
+        return _same(tuple(first.items()), tuple(second.items()))
     return bool(first == second)

@@ -39,19 +39,26 @@ class Controls(NamedTuple):
         return np.array([found.get(name, 0 * self.values[0]) for name in names])
 
 
-def read_controls(controls: Any, X: Any, players: Labels, rows: Ints) -> Controls:
-    """Return the controls of these rows of X. Labelled tables are matched by label."""
+def read_controls(
+    controls: Any, X: Any, players: Labels, rows: Ints, partly: bool = False
+) -> Controls:
+    """Return the controls of these rows of X. Labelled tables are matched by label.
+
+    With `partly`, the rows that no label matches are blank.
+    """
     if isinstance(controls, Panel):
         values = aligned(controls, players, controls.actions)
-        order = _matched(controls.observations, X)
-        read = Controls(values.astype(float).T, tuple(controls.actions))
+        labels, read = (
+            controls.observations,
+            Controls(values.astype(float).T, tuple(controls.actions)),
+        )
     elif hasattr(controls, "columns") or hasattr(controls, "to_frame"):
         from .tables import as_pandas
 
         frame = as_pandas(controls if hasattr(controls, "columns") else controls.to_frame())
-        order, read = _matched(frame.index, X), _from_table(frame, players)
+        labels, read = frame.index, _from_table(frame, players)
     else:
-        order, read = _matched(range(len(controls)), X), _from_array(controls)
+        labels, read = range(len(controls)), _from_array(controls)
     if read.own and read.values.shape[1] != len(players):
         raise ValueError(
             f"controls must have shape (T, m), or (T, {len(players)}, m) for each player's own; "
@@ -60,23 +67,34 @@ def read_controls(controls: Any, X: Any, players: Labels, rows: Ints) -> Control
     if np.isinf(read.values).any():
         name = read.names[int(np.argwhere(np.isinf(read.values))[0, 0])]
         raise ValueError(f"the control {name!r} holds infinity")
-    return read._replace(values=np.ascontiguousarray(read.values[..., order[rows]]))
+    order = _matched(labels, X, rows, partly)
+    return read._replace(values=np.where(order < 0, np.nan, read.values.take(order, axis=-1)))
 
 
-def _matched(own: Any, X: Any) -> Ints:
-    """Return, for each row of X, the row of the controls that belongs to it."""
-    theirs = X.observations if isinstance(X, Panel) else getattr(X, "index", None)
+def _matched(own: Any, X: Any, rows: Ints, partly: bool) -> Ints:
+    """Return the row of the controls that belongs to each of these rows of X, or −1."""
+    theirs: Any = X.observations if isinstance(X, Panel) else getattr(X, "index", None)
     unlabelled = (type(labels).__name__ in ("range", "RangeIndex") for labels in (own, theirs))
-    if not hasattr(theirs, "__len__") or any(unlabelled) or list(own) == list(theirs):  # type: ignore[arg-type]
+    if not hasattr(theirs, "__len__") or any(unlabelled):
+        if partly:
+            return np.full(len(rows), -1)
         if len(own) != len(X):
             raise ValueError(f"controls must have one row per row of X ({len(X)}), got {len(own)}")
-        return np.arange(len(X))
+        return rows
+    own, theirs = list(own), list(theirs)
+    if own == theirs:
+        return rows
     place = {label: row for row, label in enumerate(own)}
+    order = np.array([place.get(theirs[row], -1) for row in rows.tolist()], dtype=int)
     if len(place) < len(own):
+        if partly:
+            return np.full(len(rows), -1)
+        if [own[row] for row in rows if row < len(own)] == [theirs[row] for row in rows]:
+            return rows  # Only blank rows repeat.
         raise ValueError("the controls' index repeats, so it must be the same as the index of X")
-    if missing := [label for label in theirs if label not in place]:  # type: ignore[union-attr]
+    if not partly and (missing := [theirs[row] for row in rows[order < 0]]):
         raise ValueError(f"the controls have no row for the observations {abridged(missing, 3)}")
-    return np.array([place[label] for label in theirs])  # type: ignore[union-attr]
+    return order
 
 
 def _from_array(controls: Any) -> Controls:
@@ -94,7 +112,7 @@ def _from_array(controls: Any) -> Controls:
 def _from_table(frame: Any, players: Labels) -> Controls:
     owners = frame.columns.get_level_values(0)
     if not isinstance(players, range) and set(owners) == set(players):
-        panel = Panel.from_frame(frame.set_axis(list(np.arange(len(frame)) + 0.5)))
+        panel = Panel.from_frame(frame.set_axis(np.arange(len(frame))))
         return Controls(aligned(panel, players, panel.actions).T, tuple(panel.actions))
     parts = [_from_column(name, column) for name, column in frame.items()]
     return Controls(np.vstack([part.values for part in parts]), sum((p.names for p in parts), ()))

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._base.arguments import Ints, real_array
 from .._base.extras import require
-from .._base.labels import Labels, abridged, as_labels, counted
+from .._base.labels import Labels, abridged, as_labels, counted, taken
 from .._base.value import Value
+
+if TYPE_CHECKING:
+    import pandas
+
+_MOST_SERIES = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -56,6 +61,10 @@ class Panel(Value):
                 "X must have shape (samples, players, actions) or (samples, players), "
                 f"with at least one of each; got {array.shape}"
             )
+        if array[0].size > _MOST_SERIES:
+            raise ValueError(
+                f"X has {array[0].size:,} actions per sample; the limit is {_MOST_SERIES:,}"
+            )
         array = array[:, :, None] if array.ndim == 2 else array.view()
         if periods is not None:
             periods = np.array(periods)
@@ -94,7 +103,18 @@ class Panel(Value):
         require("pandas")
         from .tables import read_table
 
-        return cls(*read_table(frame, observation, player, actions))
+        return cls(*read_table(frame, observation, player, actions)[:-1])
+
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a wide table: a column per player, or per (player, action) pair if k > 1."""
+        pandas = require("pandas")
+        players, actions, rows = (
+            pandas.Index(getattr(labels, "labels", labels), tupleize_cols=False)
+            for labels in (self.players, self.actions, self.observations)
+        )
+        if len(actions) > 1:
+            players = pandas.MultiIndex.from_product([players, actions])
+        return pandas.DataFrame(self.values.reshape(len(self), -1), rows, players)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -103,14 +123,21 @@ class Panel(Value):
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> Panel:
-        """Take some observations, in their own order, as scikit-learn's splitters ask."""
-        if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
+    def __getitem__(self, rows: Any) -> Any:
+        """Return a Panel of the observations asked for; with more axes, index the values."""
+        if isinstance(rows, tuple):
+            if len(rows) != 2 or rows[1] is not Ellipsis:
+                return self.values[rows]
             rows = rows[0]
-        kept = np.unique(np.arange(len(self))[rows])
-        labels = [self.observations[row] for row in kept]
+        kept = np.atleast_1d(np.arange(len(self))[rows])
+        # Shuffled rows remember their periods, and a fit puts them in order again.
         periods = kept if self.periods is None else self.periods[kept]
-        return Panel(self.values[kept], labels, self.players, self.actions, periods)
+        return changed(
+            self,
+            values=Panel(self.values[kept]).values,
+            observations=taken(self.observations, kept),
+            periods=periods if len(np.unique(kept)) == len(kept) else None,
+        )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
@@ -118,6 +145,13 @@ class Panel(Value):
     def __repr__(self) -> str:
         sizes = ", ".join(map(counted, self.shape, ("observation", "player", "action")))
         return f"Panel({sizes}; players {abridged(self.players, 3)})"
+
+
+def changed(panel: Panel, **fields: Any) -> Panel:
+    """Return a panel with other fields, which are known to be valid."""
+    result = Panel.__new__(Panel)
+    result.__setstate__(panel.__getstate__() | fields)
+    return result
 
 
 def refuse_cells(panel: Panel, fault: str, cells: Any, advice: str = "") -> None:

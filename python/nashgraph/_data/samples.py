@@ -7,30 +7,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.arguments import Floats, Mask, finite_array, real_array
+from .._base.arguments import Floats, Ints, Mask, finite_array, real_array
+from .._base.extras import require
 from .._base.labels import Labels, abridged, positions
-from .panel import Panel, refuse_cells
+from .panel import Panel, changed, refuse_cells
 
 _READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
 
 
-def as_panel(X: Any, in_time_order: bool = False) -> Panel:
-    """Accept a Panel, an array, or a wide table, whose rows keep their order unless asked."""
-    if isinstance(X, Panel):
+def is_table(X: Any) -> bool:
+    return hasattr(X, "columns") or hasattr(X, "coords")
+
+
+def as_frame(X: Any) -> Any:
+    """Turn an xarray DataArray into a wide table, and leave anything else as it is."""
+    if not hasattr(X, "coords"):
         return X
-    if not hasattr(X, "columns"):
-        return Panel(X)
-    if hasattr(X, "reset_index") and not in_time_order:
-        X = X.reset_index(drop=True)
-    return Panel.from_frame(X)
+    from .data_arrays import as_wide_table
+
+    return as_wide_table(X)
 
 
-def source_rows(X: Any, panel: Panel, in_time_order: bool) -> Any:
-    """Return the row of X from which each row of its panel came."""
-    if not hasattr(X, "columns"):
-        return slice(None)
-    kept = list(panel.observations)
-    return X.index.get_indexer(kept) if hasattr(X, "reset_index") and in_time_order else kept
+def as_panel(X: Any) -> Panel:
+    """Accept a Panel, an array, or a wide table, whose rows keep their order."""
+    return with_rows(X, False)[0]
+
+
+def with_rows(X: Any, in_time_order: bool) -> tuple[Panel, Ints]:
+    """Return the panel, in time order if asked, and the row of X behind each of its rows."""
+    if is_table(X):
+        require("pandas")
+        from .tables import read_table, without_index
+
+        X = as_frame(X)
+        table = read_table(without_index(X) if hasattr(X, "iloc") and not in_time_order else X)
+        return Panel(*table[:-1]), table.rows
+    panel = X if isinstance(X, Panel) else Panel(X)
+    if panel.periods is None or (np.diff(panel.periods) > 0).all():
+        return panel, np.arange(len(panel))
+    if not in_time_order:
+        return changed(panel, periods=None), np.arange(len(panel))
+    order = np.argsort(panel.periods)
+    return panel[order], order
 
 
 def by_player(name: str, values: Any, players: Labels) -> Any:
@@ -53,12 +71,12 @@ def readable(values: NDArray[Any]) -> NDArray[Any]:
 def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any], bool]:
     """Return x as (T, n, k) in the order of these labels, and whether it was a single (n, k)."""
     n, k = len(players), len(actions)
-    if isinstance(x, Panel) or hasattr(x, "columns"):
-        panel = as_panel(x)
+    if isinstance(x, Panel) or is_table(x):
+        panel, rows = with_rows(x := as_frame(x), False)
         array = aligned(panel, players, actions)
         if len(array) < len(x):  # Results line up with the table, so its empty rows come back.
             present, array = array, np.full((len(x), *array.shape[1:]), np.nan)
-            array[np.array(panel.observations)] = present
+            array[rows] = present
     elif np.ma.is_masked(x):
         array = Panel(x[None] if x.shape == (n, k) else np.ma.atleast_2d(x)).values
     else:

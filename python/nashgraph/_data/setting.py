@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from .._base.arguments import Floats, Ints
 from .._base.labels import Labels
 from .controls import Controls, read_controls
 from .panel import Panel
-from .samples import as_panel, sample_weights, source_rows
+from .periods import calendar
+from .samples import as_frame, sample_weights, with_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Setting:
     group: Ints
     groups: tuple[Hashable, ...] = ()  # Their labels; none if the panel is one piece.
     controls: Controls | None = None
-    calendar: tuple[int, ...] = ()  # The lengths of the cycles that the dates suggest, in periods.
+    moments: Any = None  # The date or number in each row's label, if those tell the time.
 
     @classmethod
     def plain(cls, panel: Panel) -> Setting:
@@ -39,6 +41,11 @@ class Setting:
         return self.time + self.group * (4 * (np.ptp(self.time) + 1)) if self.groups else self.time
 
     @property
+    def calendar(self) -> tuple[int, ...]:
+        """The lengths of the cycles that the dates suggest, in periods."""
+        return calendar(self.moments, int(np.ptp(self.time)))
+
+    @property
     def starts(self) -> Ints:
         """The first observation of each group."""
         return np.flatnonzero(np.diff(self.group, prepend=-1))
@@ -48,21 +55,31 @@ def read_setting(
     X: Any, in_time_order: bool, weights: Any = None, groups: Any = None, controls: Any = None
 ) -> tuple[Panel, Setting]:
     """Read the arguments of a fit, and put the observations in order."""
+    X = as_frame(X)
     stacked = groups is not None and hasattr(X, "reset_index")  # Its index may repeat.
-    panel = as_panel(X, in_time_order and not stacked)
-    rows = np.arange(len(X))[source_rows(X, panel, in_time_order and not stacked)]
+    panel, rows = with_rows(X, in_time_order and not stacked)
+    X = X if hasattr(X, "__len__") else panel
     setting = replace(Setting.plain(panel), rows=rows)
     if groups is not None:
         index = X.index[rows] if stacked and in_time_order else None
         panel, setting = _in_groups(panel, setting, _per_row("groups", groups, X), index)
+    elif in_time_order:
+        setting = replace(setting, moments=moments_of(panel.observations))
     given = sample_weights(weights, len(X))
     if given is not None:
         setting = replace(setting, weight=given[setting.rows] / given.max())
     if controls is not None:
         setting = replace(setting, controls=read_controls(controls, X, panel.players, setting.rows))
-    if in_time_order:
-        setting = replace(setting, calendar=_calendar(panel.observations, setting))
     return panel, setting
+
+
+def moments_of(labels: Any) -> Any:
+    """Return the date or number in each label, or None if they tell no time."""
+    if isinstance(labels, range) or find_spec("pandas") is None:
+        return None
+    from .timeline import dated
+
+    return dated(labels)
 
 
 def _per_row(name: str, values: Any, X: Any) -> list[Hashable]:
@@ -98,7 +115,8 @@ def _in_groups(
     if len(twice := np.flatnonzero((np.diff(time) == 0) & (np.diff(group) == 0))):
         raise ValueError(f"the pair {labelled[twice[0]]!r} appears in more than one row")
     ordered = Panel(panel.values[order], labelled, panel.players, panel.actions)
-    return ordered, Setting(time, setting.weight, setting.rows[order], group, names)
+    moments = moments_of([label for _, label in labelled]) if dated else None
+    return ordered, Setting(time, setting.weight, setting.rows[order], group, names, None, moments)
 
 
 def _shared_time(index: Any, group: Ints) -> tuple[Ints, Labels]:
@@ -111,17 +129,3 @@ def _shared_time(index: Any, group: Ints) -> tuple[Ints, Labels]:
         raise ValueError(f"only one of the index levels {index.names} may vary within a group")
     when, _, periods = arrange(times[0], times[0].name or "the index")
     return (when if periods is None else periods[when]), times[0].tolist()
-
-
-def _calendar(observations: Labels, setting: Setting) -> tuple[int, ...]:
-    """Return the periods in a day, a week or a year, where those are a few up to 200."""
-    ends = [observations[0], observations[int(np.sum(setting.group == 0)) - 1]]
-    if setting.groups:
-        ends = [end[1] for end in ends]  # type: ignore[index]
-    first, last = (getattr(end, "start_time", end) for end in ends)  # A pandas.Period has one.
-    periods = np.ptp(setting.time[setting.group == 0])
-    if not hasattr(first, "month") or periods == 0:
-        return ()
-    days = (last - first).total_seconds() / 86_400 / periods  # type: ignore[operator]
-    lengths = [round(cycle / days) for cycle in (1, 7, 365.25)]
-    return tuple(length for length in lengths if 1 < length <= 200)

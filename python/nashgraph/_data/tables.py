@@ -6,60 +6,107 @@ import unicodedata
 from collections.abc import Hashable
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._base.arguments import Floats, Ints, require_room
-from .._base.labels import abridged, restore_integers
+from .._base.labels import Labels, abridged, restore_integers
 from .timeline import arrange
 
 _MOST_CELLS = 10**9
-_TIME_NAMES = {"date", "time", "timestamp", "year", "month", "quarter", "week", "day", "period"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
+TIME_NAMES = {"date", "time", "timestamp", "year", "month", "quarter", "week", "day", "period"}
 
 
-def read_table(frame: Any, observation: Any, player: Any, actions: Any) -> tuple[Any, ...]:
+class Table(NamedTuple):
+    """The arguments of a Panel, and the row of a wide table behind each observation."""
+
+    values: Floats
+    observations: Labels
+    players: Labels
+    actions: Labels
+    periods: Ints | None
+    rows: Ints
+
+
+def read_table(
+    frame: Any, observation: Any = None, player: Any = None, actions: Any = None
+) -> Table:
     frame = as_pandas(frame)
     if isinstance(observation, list) or isinstance(player, list):
         raise TypeError("observation= and player= each name one column; combine several first")
-    if frame.columns.has_duplicates:
-        raise ValueError(f"the column {frame.columns[frame.columns.duplicated()][0]!r} repeats")
+    _check_header(frame.columns)
     names = _value_columns(frame, actions, (observation, player))
     times = _key(frame, observation)
     owners = None if player is None else _key(frame, player)
-    values = np.column_stack([_numbers(frame[name], name) for name in names])
+    values = _values(frame, names)
 
     # Spreadsheets leave rows with nothing in them; a row with numbers must say whose they are.
     kept = np.ones(len(frame), dtype=bool)
     for name, key in ((observation, times), (player, owners)):
-        blank = np.zeros_like(kept) if key is None else _blank(key)
-        orphans = blank & ~np.isnan(values).all(axis=1)
-        if orphans.any():
-            raise ValueError(f"row {orphans.argmax()} has values but no {name or 'index'!r}")
-        kept &= ~blank
-    if observation is None and isinstance(frame.index, pd.RangeIndex):
+        if key is not None and (blank := _blank(key)).any():
+            if (orphans := blank & ~np.isnan(values).all(axis=1)).any():
+                raise ValueError(f"row {orphans.argmax()} has values but no {name or 'index'!r}")
+            kept &= ~blank
+    if observation is None and isinstance(frame.index, pd.RangeIndex) and np.isnan(values).any():
         kept &= ~np.isnan(values).all(axis=1)
     if not kept.any():
         raise ValueError("the table has no rows with values")
-    when, observations, periods = arrange(times[kept], observation or times.name or "the index")
+    rows = np.flatnonzero(kept)
+    if len(rows) < len(frame):
+        times, values = times[rows], values[rows]
+    when, observations, periods = arrange(times, observation or times.name or "the index")
 
     if owners is None:
         who, players, what, labels = _wide_columns(names, observation)
-        _refuse_repeats(when, lambda row: f"the observation {observations[when[row]]!r}")
-        cells: tuple[Any, ...] = when[:, None], who, what
+        if len(observations) < len(when):
+            _refuse_repeats(when, lambda row: f"the observation {observations[int(when[row])]!r}")
+        if not (when[1:] > when[:-1]).all():
+            order = np.argsort(when)
+            rows, values = rows[order], values[order]
+        cells: tuple[Any, ...] = slice(None), who, what
     else:
         who, players = _distinct(owners[kept], player)
         _refuse_repeats(
             when * len(players) + who,
-            lambda row: f"the pair ({observations[when[row]]!r}, {players[who[row]]!r})",
+            lambda row: f"the pair ({observations[int(when[row])]!r}, {players[who[row]]!r})",
         )
         labels, cells = names, (when, who, slice(None))
     shape = len(observations), len(players), len(labels)
     require_room("the panel", *shape, most=_MOST_CELLS)
+    if owners is None and np.array_equal(who * shape[2] + what, np.arange(shape[1] * shape[2])):
+        return Table(values.reshape(shape), observations, players, labels, periods, rows)
     panel = np.full(shape, np.nan)
-    panel[cells] = values[kept]
-    return panel, observations, players, labels, periods
+    panel[cells] = values
+    return Table(panel, observations, players, labels, periods, rows)
+
+
+def without_index(frame: Any) -> Any:
+    """Return a wide table whose rows go by position."""
+    if len(frame) and str(frame.index[-1]).strip().casefold() in _TOTALS:
+        raise ValueError(
+            f"the last row, {frame.index[-1]!r}, is a total and no observation; drop it"
+        )
+    return frame.reset_index(drop=True)
+
+
+def _check_header(columns: Any) -> None:
+    if columns.has_duplicates:
+        raise ValueError(f"the column {columns[columns.duplicated()][0]!r} repeats")
+    for mark in ";\t|" if len(columns) == 1 else "":
+        if mark in str(columns[0]):
+            raise ValueError(
+                f"the table has the single column {columns[0]!r}; read the file with sep={mark!r}"
+            )
+
+
+def _values(frame: Any, names: list[Any]) -> Floats:
+    chosen = frame if len(names) == frame.shape[1] and names == list(frame) else frame[names]
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in set(chosen.dtypes)):
+        return chosen.to_numpy(dtype=float, copy=True)
+    return np.column_stack([_numbers(frame[name], name) for name in names])
 
 
 def as_pandas(frame: Any) -> Any:
@@ -73,6 +120,8 @@ def as_pandas(frame: Any) -> Any:
 def _from_polars(column: Any) -> Any:
     if type(column.dtype).__name__ == "Enum":
         return pd.Categorical(column.to_list(), list(column.dtype.categories), ordered=True)
+    if zone := getattr(column.dtype, "time_zone", None):
+        return pd.DatetimeIndex(column.to_numpy(), tz="UTC").tz_convert(zone)
     return column.to_numpy()
 
 
@@ -109,10 +158,13 @@ def _key(frame: Any, name: Hashable | None) -> Any:
 
 
 def _no_such_column(frame: Any, name: Any) -> ValueError:
+    _distinct(pd.Index(list(frame.columns), tupleize_cols=False), "the header", False)
     return ValueError(f"the table has no column {name!r}; it has {abridged(list(frame.columns))}")
 
 
 def _blank(key: Any) -> Any:
+    if key.dtype.kind in "iufM":
+        return np.asarray(key.isna())
     codes, labels = pd.factorize(key)
     empty = [isinstance(label, str) and not label.strip() for label in labels.tolist()]
     return np.array([*empty, True])[codes]
@@ -155,6 +207,11 @@ def _distinct(key: Any, name: Any, sort: bool = True) -> tuple[Ints, list[Any]]:
                 f"{name!r} has both {spellings[folded]!r} and {label!r}; "
                 "give them one spelling, or names that differ by more than case and spaces"
             )
+    if padded := [text for text in labels if isinstance(text, str) and text != text.strip()]:
+        raise ValueError(
+            f"{name!r} has {padded[0]!r}, with a space around it; strip the names, or read the "
+            "file with skipinitialspace=True"
+        )
     if not sort:
         return codes, labels
     order = sorted(range(len(labels)), key=lambda i: (isinstance(labels[i], str), labels[i]))
@@ -166,7 +223,7 @@ def _wide_columns(names: list[Any], observation: Any) -> tuple[Ints, list[Any], 
         owners, actions = (pd.Index(level) for level in zip(*names, strict=True))
         return (*_distinct(owners, "the header", False), *_distinct(actions, "the header", False))
     for name in names:
-        if observation is None and str(name).strip().casefold() in _TIME_NAMES:
+        if observation is None and str(name).strip().casefold() in TIME_NAMES:
             raise ValueError(
                 f"the column {name!r} looks like time, not like a player: use "
                 f"Panel.from_frame(frame, observation={name!r}), with player= for a long table"

@@ -52,6 +52,16 @@ class BlockMatrix(SparseRows):
         """‖W_ij‖_F for each edge."""
         return np.linalg.norm(self.values, axis=(1, 2))
 
+    def validate(self) -> None:
+        """Check rows that came from a file, before anything follows their indices."""
+        starts, columns, values = self
+        if values.shape != (len(columns), self.n_actions, self.n_actions):
+            raise ValueError("the sizes of its arrays do not agree")
+        if starts[0] != 0 or starts[-1] != len(columns) or (starts[1:] < starts[:-1]).any():
+            raise ValueError("indptr must rise from 0 to the number of blocks")
+        if ((columns < 0) | (columns >= self.n_rows)).any():
+            raise ValueError(f"indices must lie between 0 and {self.n_rows - 1}")
+
     def to_sparse(self) -> sparse.bsr_array:
         """Return a copy, of shape (n k, n k)."""
         size = self.n_rows * self.n_actions

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from .._base.archive import FilePath
 from .._base.arguments import (
     Floats,
     Ints,
@@ -280,12 +280,12 @@ class Game(Value):
         """Return the graph, with the columns of `edges` as attributes."""
         return edge_tables.to_networkx(self._edge_columns(), self.players, self.solved)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Write the game to exactly this path, atomically, as an archive that NumPy can read."""
         file.write(path, **self.__getstate__())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Game:
+    def load(cls, path: FilePath) -> Game:
         """Read a saved game. No code is ever run from the file."""
         return file.read(path, cls)
 

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from .._data.panel import Panel
 from .._data.setting import Setting
 from .._prepare.columns import Columns
 from .._prepare.pipeline import Pipeline, Recipe
@@ -14,6 +11,7 @@ from .lags import find_lags
 from .method import Estimate, Method, Scope
 from .selection import Selection
 from .shock_count import find_shocks, fixed_shocks
+from .sources import controls_as_players
 
 
 def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) -> None:
@@ -25,17 +23,16 @@ def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) ->
         pipeline.remove(shocks)
 
 
-def own_controls(setting: Setting, recipe: Recipe, n_actions: int) -> Columns | None:
-    """Prepare each player's own controls as further players, with k of them to a block."""
+def own_controls(setting: Setting, recipe: Recipe, n_actions: int) -> Pipeline | None:
+    """Prepare each player's own controls, which may move its followers too."""
     if setting.controls is None or not setting.controls.own:
         return None
-    values = setting.controls.values.T
-    padded = np.pad(values, ((0, 0), (0, 0), (0, -values.shape[2] % n_actions)))
-    panel = Panel(padded.reshape(len(values), -1, n_actions))
     skip = recipe.skip | {"totals", "shares", "repeats", "weights"}
     return Pipeline(
-        panel, replace(setting, controls=None), replace(recipe, rescale=None, skip=skip)
-    ).columns()
+        controls_as_players(setting, n_actions),
+        replace(setting, controls=None),
+        replace(recipe, rescale=None, skip=skip),
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Sequence
-from numbers import Real
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,32 +11,27 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from .._base.arguments import Floats, Seed, one_of, real_number, whole_number
-from .._base.labels import Labels, abridged, marked
-from .._base.native import DEFAULT_MEMORY, Limits
-from .._data.edge_lists import distinct_edges, known_and_forbidden
-from .._data.panel import Panel
-from .._data.samples import joint_actions, sample_weights
+from .._base.archive import FilePath
+from .._base.arguments import Floats, Seed, generator, real_number, whole_number
+from .._base.labels import abridged, marked
+from .._base.native import DEFAULT_MEMORY
+from .._data.new_rows import Context
 from .._data.setting import read_setting
 from .._game import edge_tables
-from .._game.game import assemble
-from .._prepare import rescale
-from .._prepare.columns import Columns
-from .._prepare.pipeline import OPTIONAL, Pipeline, Recipe
-from .._prepare.preparation import Preparation
-from . import findings, summary
-from .fitting import NoiseModels, own_controls, remove_common_shocks
-from .lasso import Lasso, cross_validated
-from .method import Estimate, Method, Scope
-from .pair_scores import PairScorer
-from .selection import Selection
+from .._prepare.pipeline import Pipeline
+from . import model_file, parameters, summary
+from .findings import model_of
+from .fitting import own_controls, remove_common_shocks
+from .model import Model
+from .monitor import Monitor
+from .pair_scores import pair_scores
+from .simulation import simulate
+from .spillovers import spillover_table
 from .stability import stability
 
 if TYPE_CHECKING:
     import networkx
     import pandas
-
-_TOLERANCE = 1e-8  # Players who share a relation share its estimate, so this allows for round-off.
 
 
 class GameLearner(BaseEstimator):
@@ -163,46 +157,87 @@ class GameLearner(BaseEstimator):
         controls : array of shape (T, m) for all or (T, n, m) for each its own, or a table, optional
             Outside variables that move players. Text and categorical columns are categories.
         """
-        self._check_parameters()
-        recipe = self._recipe()
+        parameters.check(self)
+        recipe = parameters.recipe(self)
         panel, setting = read_setting(X, recipe.in_time_order, sample_weight, groups, controls)
-        scope = self._scope(panel.players)
+        scope = parameters.scope(self, panel.players)
 
         pipeline = Pipeline(panel, setting, recipe)
         remove_common_shocks(pipeline, self.common_shocks, scope)
         columns = pipeline.columns()
-        method = self._method(scope, columns, recipe)
+        outside = own_controls(setting, recipe, columns.n_actions) if self.alpha == "auto" else None
+        method = parameters.method(self, scope, columns, outside)
         estimate = method.estimate(columns, self.progress and not self.n_resamples)
-        self._record(estimate, columns, pipeline.preparation())
+        shares = stability(estimate, columns, self.n_resamples, self.random_state, self.progress)
+        self._adopt(model_of(estimate, shares, pipeline, outside))
         self._warn()
         return self
 
-    def predict(self, X: Any) -> Floats:
-        """Return each player's best response, in the game's units. Gaps count as the mean.
+    def predict(
+        self, X: Any, *, history: Any = None, controls: Any = None, groups: Any = None
+    ) -> Any:
+        """Return what each player is expected to play, given the others and what came before.
 
-        The game's offsets fit the mean of the data: removed trends and shocks are not put back.
+        The result has the type, labels and scale of X. A blank source counts as its usual value,
+        and a blank predecessor fades from the last one seen. The keywords are those of `residuals`.
         """
-        values, single = self._in_game_units(X)
-        responses = self._respond(values)
-        if single:
-            return responses[0]
-        return (
-            responses[:, :, 0] if len(np.shape(X)) == 2 and responses.shape[2] == 1 else responses
-        )
+        return self._fitted.predict(X, Context(history, controls, groups))
 
-    def score(self, X: Any, y: None = None, sample_weight: ArrayLike | None = None) -> float:
-        """Return the R² of `predict` on observed cells, averaged over the series that vary.
+    def residuals(
+        self, X: Any, *, history: Any = None, controls: Any = None, groups: Any = None
+    ) -> Any:
+        """Return how far each action is from its prediction: signed, and in units in which one in
+        a hundred is beyond ±2.576. It is NaN where that needs a blank cell.
+
+        Parameters
+        ----------
+        X : rows in any form that `fit` takes, or a single row
+            Dates place them in time. Without any, they are recognised if they were fitted, and
+            otherwise follow their history, or the fitted rows.
+        history : the rows before X, optional
+            If the model has a time filter or delays, the first rows of X need them.
+        controls, groups : as in `fit`
+            For the rows of X, or for those of the history followed by those of X. A table of
+            controls is matched by its index, and one label stands for a single group.
+        """
+        return self._fitted.residuals(X, Context(history, controls, groups))
+
+    def score(
+        self,
+        X: Any,
+        y: None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        history: Any = None,
+        controls: Any = None,
+        groups: Any = None,
+    ) -> float:
+        """Return the R² of `predict`, averaged over series, on the cells that have their history.
 
         This measures prediction. Tuning for it adds reversed edges; see the method's docs.
         """
-        values, _ = self._in_game_units(X)
-        given = sample_weights(sample_weight, len(values))
-        weights = ~np.isnan(values) * (1 if given is None else given[:, None, None])
-        errors = np.nansum(weights * (values - self._respond(values)) ** 2, axis=0)
-        means = np.nansum(weights * values, axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
-        totals = np.nansum(weights * (values - means) ** 2, axis=0)
-        varies = (totals > 0) & ~self.preparation_.constant
-        return float(np.mean(1 - errors[varies] / totals[varies])) if varies.any() else np.nan
+        return self._fitted.score(X, Context(history, controls, groups), sample_weight)
+
+    def spillover(self, shift: Any, level: float = 0.95) -> pandas.DataFrame:
+        """Return `Game.spillover` as a table: each `effect`, its `std_error`, and the `low` and
+        `high` ends of its interval.
+
+        They allow for errors in the weights and for undetermined directions, but not for edges
+        that were missed. The shift and the effects are in the game's units.
+        """
+        if real_number("level", level, positive=True) >= 1:
+            raise ValueError(f"level must be below 1, got {level}")
+        return spillover_table(self._fitted.model, shift, level)
+
+    def sample(
+        self, n_samples: int, random_state: Seed = None, *, controls: Any = None, groups: Any = None
+    ) -> Floats:
+        """Simulate a panel (T, n, k) on the data's own scale, starting in the first fitted period.
+
+        It has the fitted trends, cycles, persistence, common shocks and volatility.
+        """
+        count = whole_number("n_samples", n_samples, 1)
+        return simulate(self._fitted.model, count, generator(random_state), controls, groups)
 
     def edges(self) -> pandas.DataFrame:
         """Return a table of the edges, best-supported first.
@@ -211,111 +246,44 @@ class GameLearner(BaseEstimator):
         of the block, the `delay` at which the response shows best, the `direction`, and the
         `stability` if that was measured. An "undetermined" link is listed both ways.
         """
-        return edge_tables.to_frame(self._edge_columns())
+        return edge_tables.to_frame(self._fitted.model.edge_columns())
 
     def to_networkx(self) -> networkx.DiGraph:
         """Return the graph, with the columns of `edges` as attributes."""
-        return edge_tables.to_networkx(self._edge_columns(), self.game_.players, self.game_.solved)
+        return edge_tables.to_networkx(
+            self._fitted.model.edge_columns(), self.game_.players, self.game_.solved
+        )
 
     def pair_scores(self) -> Floats:
         """Return unit-free evidence for every pair, chosen or not, laid out like `block_norms`."""
-        check_is_fitted(self)
-        return self._scorer.scores(self.evidence_)
+        return pair_scores(self._fitted.model.dynamics, self.evidence_)
 
     def summary(self, n_edges: int = 10) -> str:
         """Say what was found in the data, what was assumed and why, and show the best edges."""
-        shown = whole_number("n_edges", n_edges, 0)
-        edges = {name: values[:shown] for name, values in self._edge_columns().items()}
-        return summary.describe(
-            self.game_, self._estimate, self.preparation_, self.n_samples_, edges
-        )
+        return summary.describe(self._fitted.model, whole_number("n_edges", n_edges, 0))
 
-    def _check_parameters(self) -> None:
-        if isinstance(self.alpha, Real):
-            real_number("alpha", self.alpha, positive=True)
-        else:
-            one_of("alpha, unless it is a number,", self.alpha, ("auto", "ebic", "cv"))
-        one_of("rescale", self.rescale, rescale.KINDS)
-        one_of("time_filter", self.time_filter, (True, False))
-        one_of("noise_model", self.noise_model, ("auto", "measurement", "shocks"))
-        for name in ("common_shocks", "lags"):
-            if isinstance(value := getattr(self, name), str):
-                one_of(f"{name}, unless it is a whole number,", value, ("auto",))
-            elif not isinstance(value, bool):
-                whole_number(name, value, 0)
-        delayed = self.lags not in ("auto", 0)
-        if self.alpha != "auto" and (self.noise_model != "auto" or delayed):
-            raise ValueError("noise_model and lags need alpha='auto'")
-        if delayed and (self.noise_model == "measurement" or not self.time_filter):
-            raise ValueError(
-                "lags need rows in time order, and a noise_model of 'shocks' or 'auto'"
-            )
-        whole_number("n_resamples", self.n_resamples, 0)
-        for name in ("known_edges", "forbidden_edges", "candidates"):
-            if isinstance(getattr(self, name), Iterator):
-                raise TypeError(f"{name} would be used up by one fit; pass list({name})")
+    def save(self, path: FilePath) -> None:
+        """Write the whole model to exactly this path, atomically. It holds some of the data."""
+        model_file.write(path, parameters.plain(self.get_params(deep=False)), self._fitted.model)
 
-    def _recipe(self) -> Recipe:
-        skip = {self.skip} if isinstance(self.skip, str) else set(self.skip)
-        for step in skip:
-            one_of("each step in skip", step, OPTIONAL)
-        if self.noise_model == "measurement":  # A sum is then a relation like any other.
-            skip |= {"shares", "totals"}
-        season: Any = () if self.season is None else self.season
-        if isinstance(season, str):
-            one_of("season, unless it is a period or None,", season, ("auto",))
-        else:
-            season = tuple(real_number("season", period) for period in np.ravel(season).tolist())
-            if min(season, default=2) < 2:
-                raise ValueError(f"season must be at least 2 periods, got {self.season}")
-        return Recipe(self.rescale, bool(self.time_filter), season, frozenset(skip))
+    @classmethod
+    def load(cls, path: FilePath) -> GameLearner:
+        """Read a saved model. No code is ever run from the file."""
+        saved, model = model_file.read(path)
+        return cls._adopt(cls().set_params(**saved), model)
 
-    def _scope(self, players: Labels) -> Scope:
-        listed, most = self.candidates, self.max_neighbours
-        return Scope(
-            known_and_forbidden(self.known_edges, self.forbidden_edges, players),
-            None if listed is None else distinct_edges("candidates", listed, players),
-            0 if most is None else whole_number("max_neighbours", most, 1),
-            Limits.of(self.n_threads, self.max_memory),
-        )
-
-    def _method(self, scope: Scope, columns: Columns, recipe: Recipe) -> Method:
-        setting = columns.series.setting
-        if self.alpha == "auto":
-            lags = (
-                (None if self.time_filter else 0) if isinstance(self.lags, str) else int(self.lags)
-            )
-            if lags is not None and 2 * lags > np.ptp(setting.time) + 1:
-                raise ValueError(
-                    f"lags must be at most half of the {np.ptp(setting.time) + 1} periods"
-                )
-            controls = own_controls(setting, recipe, columns.n_actions)
-            return NoiseModels(scope, self.noise_model, lags, controls)
-        if self.alpha == "ebic":
-            return Selection(scope, "none")
-        if self.alpha == "cv":
-            return cross_validated(scope, columns, self.cv)
-        return Lasso(scope, np.full(columns.n_players, float(self.alpha)))
-
-    def _record(self, estimate: Estimate, columns: Columns, preparation: Preparation) -> None:
-        blocks, table, evidence = findings.in_game_units(estimate.edges, preparation)
-        if self.n_resamples:
-            table["stability"] = stability(
-                blocks, estimate, columns, self.n_resamples, self.random_state, self.progress
-            )
-        players, offset = preparation.players, preparation.offset(blocks)
-        self.game_ = assemble(
-            blocks, players, preparation.actions, offset=offset, tolerance=_TOLERANCE
-        )
-        self.noise_model_, self.noise_ = estimate.noise_model, estimate.noise
-        self.noise_scale_ = findings.noise_scale(estimate, columns, preparation)
-        self.method_, self.alpha_, self.lags_ = estimate.name, estimate.alpha, estimate.lags
-        self.evidence_ = blocks.laid_out(evidence)
-        self.stability_ = blocks.laid_out(table["stability"]) if self.n_resamples else None
-        self.preparation_, self.n_samples_ = preparation, len(columns.weight)
-        self.constant_players_ = marked(players, np.all(preparation.constant, axis=1))
-        self._estimate, self._table = estimate, table
-        self._scorer = PairScorer.of(columns, estimate)
+    def _adopt(self, model: Model) -> GameLearner:
+        self._monitor = Monitor(model)
+        game, verdict, shares = model.game, model.verdict, model.table.get("stability")
+        self.game_, self.preparation_, self.n_samples_ = game, model.preparation, model.n_samples
+        self.noise_model_, self.noise_ = verdict.noise_model, verdict.noise
+        self.noise_scale_ = model.noise_scale
+        self.method_, self.alpha_, self.lags_ = verdict.name, verdict.alpha, model.dynamics.lags
+        self.evidence_ = game.blocks.laid_out(model.evidence)
+        self.stability_ = None if shares is None else game.blocks.laid_out(shares)
+        self.constant_players_ = marked(game.players, np.all(model.preparation.constant, axis=1))
+        self.n_features_in_ = game.n_players
+        return self
 
     def _warn(self) -> None:
         if self.constant_players_:
@@ -324,28 +292,17 @@ class GameLearner(BaseEstimator):
                 "so they are left isolated",
                 stacklevel=3,
             )
-        if capped := [self.game_.players[player] for player in self._estimate.capped]:
+        if capped := [self.game_.players[player] for player in self._fitted.model.verdict.capped]:
             warnings.warn(
                 f"players {abridged(capped)} need more than max_neighbours={self.max_neighbours} "
                 "candidates, so some of their edges may be missing",
                 stacklevel=3,
             )
 
-    def _edge_columns(self) -> dict[str, Any]:
+    @property
+    def _fitted(self) -> Monitor:
         check_is_fitted(self)
-        game = self.game_
-        return edge_tables.columns(game.blocks, game.players, self._table, self.evidence_.data)
-
-    def _in_game_units(self, X: Any) -> tuple[Floats, bool]:
-        check_is_fitted(self)
-        values, single = joint_actions(X, self.game_.players, self.game_.actions)
-        panel = Panel(values, None, self.game_.players, self.game_.actions)
-        return self.preparation_.rescaled(panel), single
-
-    def _respond(self, values: Floats) -> Floats:
-        gaps = np.isnan(values)
-        filled = np.where(gaps, self.preparation_.mean, values) if gaps.any() else values
-        return self.game_.best_response(filled)
+        return self._monitor
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -60,6 +60,7 @@ class Estimate:
     noise_variances: Floats | None = None
     alpha: Floats | None = None
     lags: int = 0
+    by_source: BlockMatrix | None = None  # The weights before delays and controls are summed up.
     capped: tuple[int, ...] = ()  # The players for whom `max_neighbours` was too few.
     shrunk: bool = False  # Whether weights had to be scaled down to keep the game stable.
 

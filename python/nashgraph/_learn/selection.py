@@ -29,7 +29,9 @@ class Selection(Method):
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
         sources = Sources.of(columns, self.controls, self.lags)
         estimate = self.among(sources, progress=progress)
-        estimate = replace(estimate, edges=sources.in_total(estimate.edges))
+        estimate = replace(
+            estimate, edges=sources.in_total(estimate.edges), by_source=estimate.edges.blocks
+        )
         if estimate.noise_model != "shocks":
             return estimate
         stable = stabilised(estimate.edges.blocks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +10,36 @@ from scipy import sparse
 
 from .._base.arguments import Ints, Mask
 from .._base.sparse_rows import SparseRows
+from .._data.panel import Panel
+from .._data.setting import Setting
 from .._game.blocks import BlockMatrix
 from .._prepare.columns import Columns
+from .._prepare.series import Series
 from .method import Edges, Scope
 
 _MOST_INERTIA = 0.95  # Of a player's response to its own past, when the long run is worked out.
+
+
+def controls_as_players(setting: Setting, n_actions: int) -> Panel:
+    """Return each player's own controls as further players, with k of them to a block."""
+    assert setting.controls is not None
+    values = setting.controls.values.T
+    padded = np.pad(values, ((0, 0), (0, 0), (0, -values.shape[2] % n_actions)))
+    return Panel(padded.reshape(len(values), -1, n_actions))
+
+
+def stacked(parts: list[Series]) -> Series:
+    if len(parts) == 1:
+        return parts[0]
+    values, seen = np.vstack([p.values for p in parts]), np.vstack([p.seen for p in parts])
+    return replace(parts[0], values=values, seen=seen, taken=None)
+
+
+def with_past(series: Series, strides: Ints, lags: int) -> Iterator[Series]:
+    """Yield the series, and then the same at each delay."""
+    yield series
+    for _ in range(lags):
+        yield (series := series.earlier(strides))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +59,19 @@ class Sources:
         now = [columns] if controls is None else [columns, controls]
         owner = np.concatenate([np.arange(part.n_players) * n // part.n_players for part in now])
         is_control = np.arange(len(owner)) >= n
-        parts, weight = list(now), columns.weight
-        for _ in range(lags):
-            parts += [
-                replace(p, series=p.series.earlier(p.series.strides())) for p in parts[-len(now) :]
-            ]
-            weight = weight * parts[-len(now)].series.seen.any(axis=0)
-        if not weight.any():
-            raise ValueError(f"lags={lags} leaves no row whose earlier rows were all observed")
-        if len(parts) > 1:
-            series = replace(
-                columns.series,
-                values=np.vstack([part.series.values for part in parts]),
-                seen=np.vstack([part.series.seen for part in parts]),
-                weight=weight,
+        if lags or controls is not None:
+            series = stacked([part.series for part in now])
+            periods = list(with_past(series, series.strides(), lags))
+            observed = [period.seen[: n * k].any(axis=0) for period in periods[1:]]
+            weight = columns.weight * np.all(observed, axis=0)
+            if not weight.any():
+                raise ValueError(f"lags={lags} leaves no row whose earlier rows were all observed")
+            columns = Columns(
+                replace(stacked(periods), weight=weight),
+                k,
+                np.concatenate([part.efficiency for part in now] * (lags + 1)),
+                np.concatenate([part.units for part in now] * (lags + 1)),
             )
-            efficiency = np.concatenate([part.efficiency for part in parts])
-            columns = Columns(series, k, efficiency, np.concatenate([part.units for part in parts]))
         delay = np.repeat(np.arange(lags + 1), len(owner))
         return cls(columns, n, np.tile(owner, lags + 1), delay, np.tile(is_control, lags + 1))
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from .._base.arguments import Floats, Seed, generator
 from .._base.extras import progress_bar
-from .._game.blocks import BlockMatrix
 from .._prepare.columns import Columns
 from .method import Estimate
 
@@ -14,16 +13,17 @@ _RUNS = 20  # The runs of consecutive observations that a subsample takes half o
 
 
 def stability(
-    blocks: BlockMatrix,
     estimate: Estimate,
     columns: Columns,
     n_resamples: int,
     random_state: Seed,
     progress: bool,
-) -> Floats:
+) -> Floats | None:
     """Return, per edge, the share of subsamples in which the same method finds it again."""
+    if n_resamples == 0:
+        return None
     rng = generator(random_state)
-    edges = blocks.codes
+    edges = estimate.edges.blocks.codes
     kept = np.zeros(len(edges))
     with progress_bar(progress, n_resamples, "subsample") as report:
         for done in range(1, n_resamples + 1):
@@ -32,8 +32,7 @@ def stability(
             )
             if report:
                 report(done)
-    # Edges that were not estimated are identities, which every subsample has.
-    return np.where(np.isin(edges, estimate.edges.blocks.codes), kept / n_resamples, 1)
+    return kept / n_resamples
 
 
 def _subsample(columns: Columns, rng: np.random.Generator) -> Columns:

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._base.labels import abridged, counted, marked
-from .._game.game import Game
-from .._prepare.preparation import Preparation
-from .method import Estimate
+from .model import Model, Verdict
 
 _WIDTH = 100
 _ASSUMPTIONS = {
@@ -30,31 +28,35 @@ _REASONS = {
 }
 
 
-def describe(
-    game: Game, estimate: Estimate, preparation: Preparation, n_samples: int, edges: dict[str, Any]
-) -> str:
-    """`edges` holds the columns of the edges to show."""
+def describe(model: Model, n_edges: int) -> str:
+    game, verdict, preparation, lags = (
+        model.game,
+        model.verdict,
+        model.preparation,
+        model.dynamics.lags,
+    )
+    edges = {name: values[:n_edges] for name, values in model.edge_columns().items()}
     idle = preparation.constant
     series = [
         (game.players[i], game.actions[a])
         for i, a in np.argwhere(idle & ~np.all(idle, axis=1, keepdims=True))
     ]
     isolated = marked(game.players, np.all(idle, axis=1))
-    capped = [game.players[player] for player in estimate.capped]
+    capped = [game.players[player] for player in verdict.capped]
     sections = {
         "Prepared": list(preparation.notes)
         or ["centred and standardised; nothing else was needed"],
-        "Assumed": [_ASSUMPTIONS[estimate.name]],
-        "Because": [_REASONS[estimate.status]] * bool(estimate.noise_model),
-        "Noise": [_noise(estimate)] * (estimate.noise_model == "measurement"),
-        "Delays": [f"up to {counted(estimate.lags, 'period')}"] * bool(estimate.lags),
+        "Assumed": [_ASSUMPTIONS[verdict.name]],
+        "Because": [_REASONS[verdict.status]] * bool(verdict.noise_model),
+        "Noise": [_noise(verdict)] * (verdict.noise_model == "measurement"),
+        "Delays": [f"up to {counted(lags, 'period')}"] * bool(lags),
         "Scaled": ["down, in cycles whose best responses would not have converged"]
-        * estimate.shrunk,
+        * verdict.shrunk,
         "Limited": [f"{abridged(capped)} (by max_neighbours)"] * bool(capped),
         "Isolated": [f"{abridged(isolated)} (constant or blank)"] * bool(isolated),
         "Left out": [f"{abridged(series, 3)} (constant or blank)"] * bool(series),
     }
-    lines = [f"{game!r}, learned from {counted(n_samples, 'observation')}"]
+    lines = [f"{game!r}, learned from {counted(model.n_samples, 'observation')}"]
     for heading, items in sections.items():
         for index, item in enumerate(items):
             start = f"{heading}:" * (index == 0)
@@ -71,10 +73,10 @@ def describe(
     return "\n".join(lines)
 
 
-def _noise(estimate: Estimate) -> str:
-    if estimate.noise is None:
+def _noise(verdict: Verdict) -> str:
+    if verdict.noise is None:
         return "of its own size in each series; see noise_scale_"
-    return f"{estimate.noise:.3g} in every series"
+    return f"{verdict.noise:.3g} in every series"
 
 
 def _table(edges: dict[str, Any]) -> list[str]:

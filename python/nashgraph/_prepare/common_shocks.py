@@ -69,6 +69,10 @@ class CommonShocks(Removal):
         shocks = self.shrink @ self.shocks(series)
         return lambda part, piece: self.loadings[part] @ shocks
 
+    def restore(self, series: Series, rng: np.random.Generator) -> None:
+        shocks = rng.standard_normal((len(self.scores), len(series.weight)))
+        series.values += self.loadings @ (shocks * np.sqrt(series.volatility))
+
     def describe(self, panel: Panel) -> list[str]:
         most = np.argsort(-self.shares, kind="stable")[:3]
         return [

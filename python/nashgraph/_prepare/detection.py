@@ -163,7 +163,7 @@ class _Spectrum:
             else 0
         )
         # A broad hump is no line: its neighbours, a few steps of resolution away, are high too.
-        around = self.pooled[np.clip(place + np.r_[-12:-4, 5:13], 0, len(self.pooled) - 1)]
+        around = np.pad(self.pooled, 12, mode="reflect")[place + np.r_[0:8, 17:25]]
         if place == 0 or self.pooled[place] < self._bound(1, _LEVEL / self.size) * max(
             np.median(around) / self.centre, 1
         ):

@@ -14,6 +14,7 @@ from .._base.arguments import Floats, Ints
 _STANDARD_ERRORS = 3.5
 _LEFTOVER = 0.25  # The lag-1 autocorrelation that a shared filter may leave in a series.
 _MOST_SPLITS = 3
+_UNIT_ROOT = 3  # T (1 − ρ), below which a panel cannot tell its series from random walks.
 
 
 def filter_groups(
@@ -38,7 +39,9 @@ def filter_groups(
         # Related series err together, so the median is given little more credit than one series.
         else:
             bound = _STANDARD_ERRORS * np.median(errors) / min(len(group) ** 0.125, 1.5)
-            groups.append((group, centre if abs(centre) > bound else 0.0))
+            # A root just short of 1 would pull forecasts towards a level that a walk does not have.
+            walks = (1 - centre) * np.median(pairs[group]) < _UNIT_ROOT
+            groups.append((group, 0.0 if abs(centre) <= bound else 1.0 if walks else centre))
 
     judged = np.flatnonzero(pairs >= 8)
     if len(judged):

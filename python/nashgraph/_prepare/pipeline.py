@@ -107,6 +107,7 @@ class Pipeline:
             panel.actions,
             self.recipe.in_time_order,
             self.totals,
+            groups,
         )
 
     def _timed(self, step: str) -> bool:

@@ -66,6 +66,8 @@ class MissingCodes(Step):
 class RepeatedRows(Step):
     """Blanks each row that copies an earlier one, where rows could not match by chance."""
 
+    for_new_rows = False
+
     count: int
 
     @classmethod

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .._base.arguments import Floats, Mask
-from .._base.labels import Labels
+from .._base.labels import Labels, abridged
 from .._base.value import Value
-from .._data.panel import Panel
+from .._data.panel import Panel, changed
 from .._data.samples import aligned
 from .._data.setting import Setting, read_setting
 from .._game.blocks import BlockMatrix
+from .regression import Regression
 from .rescale import Logs, Ranks
 from .series import Series, Step
+from .terms import ControlTerm
+from .time_filter import TimeFilter
+
+_Step = TypeVar("_Step")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,7 @@ class Preparation(Value):
     actions: Labels
     in_time_order: bool
     totals: BlockMatrix | None  # Each total's response to its parts, in the game's units.
+    groups: Labels
 
     def apply(self, X: Any, *, controls: Any = None, groups: Any = None, start: int = 0) -> Floats:
         """Return any rows as the learner sees them: (T, n, k), with NaN where that is unknown.
@@ -53,7 +59,7 @@ class Preparation(Value):
         `start` is the period of the first row, counted from the first fitted row.
         """
         panel, setting = self._read(X, controls, groups, start)
-        series = _through(self.steps, panel, setting)
+        series = self.series(panel, setting)
         return self._by_row(np.where(series.seen, series.values, np.nan), setting, len(X))
 
     def undo(
@@ -62,18 +68,53 @@ class Preparation(Value):
         """Return prepared values on the scale of X, putting back what `apply` takes from X."""
         panel, setting = self._read(X, controls, groups, start)
         values = np.reshape(prepared, (len(X), -1))[setting.rows].T
-        for count in reversed(range(len(self.steps))):
-            values = self.steps[count].undo(values, _through(self.steps[:count], panel, setting))
-        return self._by_row(values, setting, len(X))
+        series = self.series(panel, setting, undoable=True)
+        return self._by_row(self.undone(series, values), setting, len(X))
 
-    def rescaled(self, panel: Panel) -> Floats:
-        """Return any rows in the units of the game: as they are, in logs, or in normal scores."""
-        steps = tuple(step for step in self.steps if isinstance(step, Logs | Ranks))
-        if not steps:
-            return np.asarray(panel, float)
-        setting = Setting.plain(panel)
-        series = _through(steps, panel, setting)
-        return self._by_row(np.where(series.seen, series.values, np.nan), setting, len(panel))
+    def series(self, panel: Panel, setting: Setting, undoable: bool = False) -> Series:
+        """Take new rows through the steps, noting what those take from them if `undoable`."""
+        series = Series.of(panel, setting)
+        series.taken = np.zeros_like(series.values) if undoable else None
+        for step in self.steps:
+            if isinstance(step, Logs):
+                step.check(panel, series)
+            if step.for_new_rows:
+                step.apply(series)
+        return series
+
+    def undone(self, series: Series, values: Floats) -> Floats:
+        """Return prepared values on the scale of the data, for the rows of an undoable series."""
+        assert series.taken is not None
+        return self.unscaled(series.taken + series.unit * values)
+
+    def unscaled(self, values: Floats) -> Floats:
+        """Return (n k, T) values in the game's units on the scale of the data."""
+        for step in self.steps:
+            if isinstance(step, Logs | Ranks):
+                return step.undo(values)
+        return values
+
+    def step(self, kind: type[_Step]) -> _Step | None:
+        """Return the last step of a kind, if one was taken."""
+        return next((step for step in reversed(self.steps) if isinstance(step, kind)), None)
+
+    @property
+    def dated(self) -> bool:
+        """Whether it matters in which period a row falls, and not only what came before it."""
+        regression = self.step(Regression)
+        return regression is not None and not all(
+            isinstance(term, ControlTerm) for term in regression.terms
+        )
+
+    @property
+    def timed(self) -> bool:
+        return self.dated or self.step(TimeFilter) is not None
+
+    def require_groups(self, groups: Labels) -> None:
+        if unknown := [group for group in groups if group not in self.groups]:
+            raise ValueError(f"the groups {abridged(unknown)} were not among the fitted ones")
+        if len(self.groups) > 1 and not groups:
+            raise ValueError("the model was fitted with groups, so pass groups= here too")
 
     def in_game_units(self, standardised: BlockMatrix) -> BlockMatrix:
         into, out = (
@@ -96,24 +137,16 @@ class Preparation(Value):
 
     def _read(self, X: Any, controls: Any, groups: Any, start: int) -> tuple[Panel, Setting]:
         panel, setting = read_setting(X, self.in_time_order, None, groups, controls)
+        self.require_groups(setting.groups)
         values = aligned(panel, self.players, self.actions)
         if values.shape[1:] != self.mean.shape:
             raise ValueError(
                 f"X must have (players, actions) {self.mean.shape}, got {values.shape[1:]}"
             )
-        ordered = Panel(values, panel.observations, self.players, self.actions)
+        ordered = changed(panel, values=values, players=self.players, actions=self.actions)
         return ordered, replace(setting, time=setting.time + start)
 
     def _by_row(self, values: Floats, setting: Setting, count: int) -> Floats:
         result = np.full((count, *self.mean.shape), np.nan)
         result[setting.rows] = values.T.reshape(-1, *self.mean.shape)
         return result
-
-
-def _through(steps: tuple[Step, ...], panel: Panel, setting: Setting) -> Series:
-    series = Series.of(panel, setting)
-    for step in steps:
-        if isinstance(step, Logs):
-            step.check(panel, series)
-        step.apply(series)
-    return series

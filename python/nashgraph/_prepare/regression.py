@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._base.arguments import Floats, Ints
-from .._base.labels import Labels, abridged
+from .._base.labels import Labels
 from .._data.panel import Panel
 from .._data.setting import Setting
 from .series import Removal, Remover, Series, ratio
@@ -70,17 +70,14 @@ class Regression(Removal):
     def remover(self, series: Series) -> Remover:
         setting = series.setting
         design, private = _design(self.terms, setting, len(series.values))
-        if unknown := [group for group in setting.groups if group not in self.groups]:
-            raise ValueError(f"the groups {abridged(unknown)} were not among the fitted ones")
-        if len(self.groups) > 1 and not setting.groups:
-            raise ValueError("the model was fitted with groups, so pass groups= here too")
+        # A group that was not fitted gets the mean of the levels.
+        levels = np.column_stack([self.levels, self.levels.mean(axis=1)])
         place = {group: index for index, group in enumerate(self.groups)}
-        group = (
-            np.array([place[g] for g in setting.groups])[setting.group] if setting.groups else [0]
-        )
+        fitted = np.array([place.get(name, -1) for name in setting.groups] or [-1])
+        group = fitted[setting.group] if setting.groups else fitted
 
         def removed(part: slice, piece: Series) -> Floats:
-            total = self.levels[part][:, group]
+            total = levels[part][:, group]
             if len(design):
                 total = total + self.shared[part] @ design
             if len(private):

@@ -23,7 +23,7 @@ class Logs(Step):
     def apply(self, series: Series) -> None:
         np.log(series.values, out=series.values, where=series.seen)
 
-    def undo(self, values: Floats, before: Series) -> Floats:
+    def undo(self, values: Floats) -> Floats:
         return np.exp(values)
 
     def describe(self, panel: Panel) -> list[str]:
@@ -56,7 +56,7 @@ class Ranks(Step):
             own[:] = self._scores(index, own)
         series.clear_gaps()
 
-    def undo(self, values: Floats, before: Series) -> Floats:
+    def undo(self, values: Floats) -> Floats:
         restored = np.full_like(values, np.nan)
         for index, known in enumerate(self.reference):
             if len(levels := np.unique(known[~np.isnan(known)])):

@@ -34,6 +34,8 @@ class RowWeights(Step):
     cell then counts for more than `largest`, and one past `gross` is blanked.
     """
 
+    for_new_rows = False
+
     centre: Floats
     scale: Floats  # Per series; infinite where no cell can be called wild.
     largest: float

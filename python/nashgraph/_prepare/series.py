@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,10 @@ class Series:
     setting: Setting
     weight: Floats  # (T,): the setting's, times any that the steps have added.
     volatility: Floats | float = 1.0  # (T,): the variance of a row's cells, as far as it is known.
+
+    # If it is kept, each cell is `taken` + `unit` × its value, in the units of the game.
+    taken: Floats | None = None  # (n k, T)
+    unit: Floats | float = 1.0  # (n k, 1)
 
     @classmethod
     def of(cls, panel: Panel, setting: Setting | None = None) -> Series:
@@ -53,11 +57,18 @@ class Series:
         height = max(_PIECE // len(self.weight), 1)
         for start in range(0, len(self.values), height):
             part = slice(start, start + height)
-            yield part, replace(self, values=self.values[part], seen=self.seen[part])
+            yield part, self._of_cells(self.values[part], self.seen[part])
 
     def take(self, chosen: Ints | Mask) -> Series:
         """Copy some of the series."""
-        return replace(self, values=self.values[chosen], seen=self.seen[chosen])
+        return self._of_cells(self.values[chosen], self.seen[chosen])
+
+    def _of_cells(self, values: Floats, seen: Mask) -> Series:
+        return Series(values, seen, self.setting, self.weight, self.volatility)
+
+    def note_taken(self, part: slice, amount: Floats) -> None:
+        if self.taken is not None:
+            self.taken[part] += amount * np.broadcast_to(self.unit, (len(self.taken), 1))[part]
 
     def earlier(self, stride: Ints) -> Series:
         """Return each cell's predecessor: the last observed one, at most 1.5 strides before it."""
@@ -75,7 +86,7 @@ class Series:
             values[:, 1:] = np.take_along_axis(self.values, last, axis=1)
             seen[:, 1:] = (last >= 0) & (clock[1:] - clock[last] <= 1.5 * stride[:, None])
             seen &= self.seen | (stride == 1)[:, None]
-        shifted = replace(self, values=values, seen=seen)
+        shifted = self._of_cells(values, seen)
         shifted.clear_gaps()
         return shifted
 
@@ -110,16 +121,17 @@ class Series:
 class Step(Value, ABC):
     """A fitted change to the series, which can be applied to any rows and undone."""
 
+    for_new_rows: ClassVar[bool] = True  # False if it only decides which cells to learn from.
+
     @abstractmethod
     def apply(self, series: Series) -> None:
         """Change the series in place."""
 
-    def undo(self, values: Floats, before: Series) -> Floats:
-        """Return values on the scale of `before`, the rows as they were when this step met them.
+    def restore(self, series: Series, rng: np.random.Generator) -> None:
+        """Change simulated series in place, into ones that this step would turn into the like.
 
-        Steps that only blank cells or weigh rows leave the scale as it is.
+        Steps that only blank cells or weigh rows leave them as they are.
         """
-        return values
 
     @abstractmethod
     def describe(self, panel: Panel) -> list[str]:
@@ -136,16 +148,25 @@ class Removal(Step):
     def remover(self, series: Series) -> Remover:
         """Return a function that gives what to subtract from a piece; NaN where it is unknown."""
 
+    def guess(self, part: slice, piece: Series, removed: Floats) -> Floats:
+        """Return what to subtract, with the best that can be said where it is unknown."""
+        return removed
+
     def apply(self, series: Series) -> None:
-        removed = self.remover(series)
+        remover = self.remover(series)
         for part, piece in series.pieces():
-            piece.values -= removed(part, piece)
-            piece.seen &= ~np.isnan(piece.values)
+            removed = remover(part, piece)
+            if series.taken is not None:
+                series.note_taken(part, self.guess(part, piece, removed))
+            piece.values -= removed
+            if np.isnan(removed).any():
+                piece.seen &= ~np.isnan(piece.values)
             piece.clear_gaps()
 
-    def undo(self, values: Floats, before: Series) -> Floats:
-        removed = self.remover(before)
-        return np.vstack([values[part] + removed(part, piece) for part, piece in before.pieces()])
+    def restore(self, series: Series, rng: np.random.Generator) -> None:
+        remover = self.remover(series)
+        for part, piece in series.pieces():
+            piece.values += remover(part, piece)
 
 
 def owners(panel: Panel, series: Ints | Mask) -> str:

@@ -36,9 +36,12 @@ class Standardise(Step):
             piece.values -= self.mean[part, None]
             piece.values *= factor[part, None]
             piece.clear_gaps()
+        series.note_taken(slice(None), self.mean[:, None])
+        series.unit = series.unit * self.scale[:, None]
 
-    def undo(self, values: Floats, before: Series) -> Floats:
-        return values * self.scale[:, None] + self.mean[:, None]
+    def restore(self, series: Series, rng: np.random.Generator) -> None:
+        series.values *= self.scale[:, None]
+        series.values += self.mean[:, None]
 
     def describe(self, panel: Panel) -> list[str]:
         return []

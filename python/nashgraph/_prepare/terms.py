@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base.arguments import Floats
-from .._base.labels import abridged
+from .._base.labels import abridged, counted
 from .._base.value import Value
 from .._data.setting import Setting
 
@@ -106,4 +106,6 @@ class ControlTerm(Term):
 
     def describe(self) -> str:
         columns = dict.fromkeys(name[0] if isinstance(name, tuple) else name for name in self.names)
+        if all(isinstance(column, int) for column in columns):
+            return counted(len(columns), "control")
         return f"the controls {abridged(list(columns), 4)}"

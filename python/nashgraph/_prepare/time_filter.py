@@ -56,6 +56,28 @@ class TimeFilter(Removal):
 
         return removed
 
+    def guess(self, part: slice, piece: Series, removed: Floats) -> Floats:
+        """Without its predecessors, a cell's forecast fades from the last one that was observed."""
+        setting, places = piece.setting, np.arange(len(piece.weight))
+        last = np.roll(np.maximum.accumulate(np.where(piece.seen, places, -1), axis=1), 1, axis=1)
+        known = (last >= 0) & (last < places) & (setting.group[last] == setting.group)
+        age = np.ceil((setting.time - setting.time[last]) / self.strides[part, None]).clip(1)
+        fading = self.coefficients[part].sum(axis=1, keepdims=True).clip(-1, 1) ** age
+        forecast = known * fading * np.take_along_axis(piece.values, last, axis=1)
+        return np.where(np.isnan(removed), forecast, removed)
+
+    def restore(self, series: Series, rng: np.random.Generator) -> None:
+        from scipy.signal import lfilter
+
+        filters = np.column_stack([self.strides, self.coefficients])
+        kinds, which = np.unique(filters, axis=0, return_inverse=True)
+        for index, (stride, *phi) in enumerate(kinds):
+            feedback = np.zeros(int(stride) * len(phi) + 1)
+            feedback[:: int(stride)] = np.append(1, np.negative(phi))
+            own = which.ravel() == index
+            for run in np.split(series.values, series.setting.starts[1:], axis=1):
+                run[own] = lfilter([1], feedback, run[own])
+
     def describe(self, panel: Panel) -> list[str]:
         filters, which = np.unique(self.coefficients, axis=0, return_inverse=True)
         lines = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from .._base.arguments import Floats, Ints, Mask
 from .._base.labels import abridged
@@ -58,6 +59,15 @@ class Totals(Step):
     def apply(self, series: Series) -> None:
         series.seen[self.marks(len(series.values) // self.n_actions)] = False
         series.clear_gaps()
+
+    def add_up(self, parts: Floats, into: Floats) -> None:
+        """Set the totals' series in `into` from those in `parts`: both (n k, T), in raw units."""
+        shape = -1, self.n_actions * parts.shape[1]
+        sums = sparse.csr_array(
+            (self.weights, (self.totals, self.parts)), (len(parts) // self.n_actions,) * 2
+        )
+        own = self.marks(sums.shape[0])
+        into[own] = (sums @ parts.reshape(shape)).reshape(parts.shape)[own]
 
     def blocks(self, stretch: Floats) -> BlockMatrix:
         """Return each total's response to its parts, after each series is stretched so much."""

@@ -1,0 +1,54 @@
+"""Give results back in the form in which the rows came."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._base.arguments import Floats
+from .._base.labels import Labels
+from .new_rows import as_rows
+from .panel import Panel, changed
+from .samples import aligned, as_panel, is_table
+
+
+def shaped_like(X: Any, values: Floats, players: Labels, actions: Labels) -> Any:
+    """Return (T, n, k) values with X's type, labels and order, less the columns of others."""
+    table = as_rows(X)
+    if isinstance(X, Panel):
+        kept = _kept(X, players, actions)
+        ordered = aligned(Panel(values, None, players, actions), *kept)
+        return changed(X, values=ordered, players=kept[0], actions=kept[1])
+    if not is_table(table):
+        return values.reshape(np.shape(X))
+    import pandas as pd
+
+    from .tables import as_pandas
+
+    # Reading a row of column numbers as X was read tells where each series came from.
+    columns = as_pandas(table).columns
+    numbers = as_panel(pd.DataFrame([np.arange(len(columns))], columns=columns))
+    origins = aligned(numbers, players, actions).ravel().astype(int)
+    order = np.argsort(origins)
+    flat, columns = values.reshape(len(values), -1)[:, order], columns[origins[order]]
+    if hasattr(X, "coords"):
+        from .data_arrays import like_array
+
+        return like_array(X, flat, columns)
+    if not hasattr(X, "iloc"):
+        return type(X)(dict(zip(columns, flat.T, strict=True)))
+    if X.ndim == 1:
+        return pd.Series(flat[0], columns, name=X.name)
+    return pd.DataFrame(flat, X.index, columns)
+
+
+def _kept(panel: Panel, players: Labels, actions: Labels) -> tuple[Labels, Labels]:
+    """Return the panel's labels, less those that the model lacks."""
+    kept = []
+    for own, fitted in ((panel.players, players), (panel.actions, actions)):
+        known = set(fitted)
+        kept.append(
+            own if len(own) == len(fitted) else tuple(label for label in own if label in known)
+        )
+    return kept[0], kept[1]

@@ -1,0 +1,108 @@
+import re
+from pathlib import Path
+
+import nashgraph as ng
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from nashgraph._learn.model_file import RECORDS, field_names
+from sklearn.model_selection import KFold
+
+DATA = Path(__file__).parent / "data"
+
+
+def untidy():
+    """Return a table with most troubles at once, and each player's own costs."""
+    rng = np.random.default_rng(0)
+    x = ng.random_game(8, 1, 2, random_state=0, spectral_radius=0.6).sample(
+        200, shocks=1, random_state=0
+    )[:, :, 0]
+    costs = rng.standard_normal((200, 8))
+    x += costs + 2 * rng.standard_normal((12, 8))[np.arange(200) % 12]
+    x[1:, 0] += 0.8 * x[:-1, 1]
+    x = np.exp(0.01 * (x + 0.3).cumsum(axis=0) + 5)
+    names, months = [f"shop {c}" for c in "abcdefgh"], pd.date_range("2000", periods=200, freq="MS")
+    table = pd.DataFrame(x, months, names).assign(everyone=x.sum(axis=1))
+    table.iloc[[20, 50, 90], 2] = -999
+    return table, pd.DataFrame(costs.cumsum(axis=0), months, names).assign(everyone=0.0)
+
+
+def outputs(model):
+    table, costs = untidy()
+    new = {"history": table[:180], "controls": costs}
+    return {
+        "weights": model.game_.weights.toarray(),
+        "errors": model.edges()["std_error"].to_numpy(),
+        "predictions": model.predict(table[180:], **new).to_numpy(),
+        "residuals": model.residuals(table[180:], **new).to_numpy(),
+        "scores": model.pair_scores(),
+        "spillover": model.spillover({"shop a": 0.1})["effect"].to_numpy(),
+    }
+
+
+def fitted():
+    table, costs = untidy()
+    learner = ng.GameLearner(rescale="log", lags=1, common_shocks=1, n_resamples=3)
+    return learner.set_params(known_edges=nx.Graph([("shop a", "shop h")])).fit(
+        table[:180], controls=costs
+    )
+
+
+def test_a_loaded_model_gives_the_same_answers(tmp_path):
+    model = fitted()
+    model.save(tmp_path / "model")
+    loaded = ng.GameLearner.load(tmp_path / "model")
+    np.testing.assert_equal(outputs(loaded), outputs(model))
+    pd.testing.assert_frame_equal(loaded.edges(), model.edges())
+    assert (loaded.summary(), loaded.preparation_) == (model.summary(), model.preparation_)
+    table, costs = untidy()
+    np.testing.assert_array_equal(*(m.sample(50, 0, controls=costs[:50]) for m in (loaded, model)))
+    assert loaded.fit(table[:180], controls=costs).game_ == model.game_
+
+
+def test_a_version_1_model_opens_whole():
+    model = ng.GameLearner.load(DATA / "model-v1.npz")
+    assert (model.rescale, model.lags_, model.n_samples_) == ("log", 1, 180)
+    with np.load(DATA / "model-v1-outputs.npz") as expected:
+        for name, found in outputs(model).items():
+            np.testing.assert_allclose(found, expected[name], rtol=1e-4, atol=1e-7)
+
+
+def test_a_splitter_is_left_out_and_the_rest_is_kept(X, tmp_path):
+    model = ng.GameLearner("cv", cv=KFold(2), rescale="rank", skip=["codes"]).fit(X)
+    model.save(tmp_path / "model")
+    loaded = ng.GameLearner.load(tmp_path / "model")
+    assert (loaded.cv, loaded.skip, loaded.game_) == (5, ("codes",), model.game_)
+    np.testing.assert_array_equal(loaded.predict(X), model.predict(X))
+
+
+def test_the_documented_records_are_those_that_are_saved():
+    page = (Path(__file__).parents[1] / "docs" / "file-format.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(\w+)` \|(.*)\|$", page.split("### Records")[1], re.MULTILINE)
+    documented = {name: re.findall(r"`(\w+)`", text) for name, text in rows}
+    assert documented == {name: field_names(kind) for name, kind in RECORDS.items()}
+
+
+def test_games_and_models_are_not_taken_for_each_other():
+    with pytest.raises(ValueError, match=r"format is 'nashgraph\.Game'"):
+        ng.GameLearner.load(DATA / "game-v1.npz")
+    with pytest.raises(ValueError, match=r"format is 'nashgraph\.Model'"):
+        ng.Game.load(DATA / "model-v1.npz")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"version": 1', '"version": 2', "upgrade"),
+        ('"record": "Verdict"', '"record": "os.system"', "os.system"),
+        ('"shrunk"', '"other"', "has the fields"),
+        ('"columns": {"array": "1"}', '"columns": {"array": "0"}', "do not agree"),
+    ],
+)
+def test_a_tampered_model_is_refused(tmp_path, old, new, cause):
+    with np.load(DATA / "model-v1.npz") as arrays:
+        header = arrays["header"].item().decode().replace(old, new, 1)
+        np.savez(tmp_path / "bad.npz", **dict(arrays) | {"header": np.array(header, "S")})
+    with pytest.raises(ValueError, match=cause):
+        ng.GameLearner.load(tmp_path / "bad.npz")
