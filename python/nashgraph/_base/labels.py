@@ -66,6 +66,13 @@ def _plain(label: Any) -> Hashable:
     return tuple(map(_plain, label)) if isinstance(label, tuple) else label
 
 
+def plain_date(label: Hashable) -> Hashable:
+    """Show a date as a date."""
+    if isinstance(label, tuple):
+        return tuple(map(plain_date, label))
+    return str(label).removesuffix(" 00:00:00") if hasattr(label, "month") else label
+
+
 def restore_integers(labels: list[Any]) -> list[Any]:
     """Undo what one blank cell does to a table's column of whole numbers."""
     whole = all(isinstance(label, float) and label.is_integer() for label in labels)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.arguments import Floats, Ints, Mask
-from .._base.labels import Labels
+from .._base.labels import Labels, abridged
 from .clock import Clock
 from .controls import Controls, read_controls
 from .panel import Panel, changed
@@ -186,8 +186,9 @@ def _refuse_repeats(periods: Floats, group: Ints) -> None:
     order = np.lexsort((periods, group))
     twice = np.flatnonzero((np.diff(periods[order]) == 0) & (np.diff(group[order]) == 0))
     if len(twice):
+        pair = order[twice[0] : twice[0] + 2].tolist()
         raise ValueError(
-            """Count on from the last known period of a group, or back from its first."""
+            f"rows {abridged(pair)} of X fall in the same period; "
             "pass groups= if they are of different subjects"
         )
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import Floats, Ints
-from .._base.labels import abridged, counted
+from .._base.labels import abridged, counted, plain_date
 from .._data.panel import Panel
 from .series import Series, Step, dot, ratio, weighted_sum
 
@@ -90,7 +90,9 @@ class RowWeights(Step):
     def describe(self, panel: Panel) -> list[str]:
         lines = ["weighed each row by its volatility"] if np.isfinite(self.degrees) else []
         if len(self.lightest):
-            rows = abridged([_plain(panel.observations[row]) for row in self.lightest.tolist()], 5)
+            rows = abridged(
+                [plain_date(panel.observations[row]) for row in self.lightest.tolist()], 5
+            )
             lines.append(f"weighed down {counted(len(self.lightest), 'wild observation')}: {rows}")
         if self.blanked:
             lines.append(
@@ -179,8 +181,3 @@ def _robust_scales(series: Series) -> tuple[Floats, Floats]:
             sparse = wide <= 1e-3 * scale[part.start + index] or spread < wide / 20
             scale[part.start + index] = 0 if sparse else spread / _NORMAL_MAD
     return centre, np.where(scale > 0, scale, np.inf)
-
-
-def _plain(label: object) -> object:
-    """Show a date as a date."""
-    return str(label).removesuffix(" 00:00:00") if hasattr(label, "month") else label
