@@ -47,6 +47,7 @@ PROCESSES = {
     "gaps in walks": lambda: blanked(shocked().cumsum(axis=0)),
     "common shock": lambda: with_common_shock(shocked()),
     "heavy tails": lambda: shocked(distribution=lambda rng, shape: rng.standard_t(3, shape)),
+    "calmer now": lambda: shocked() * np.where(np.arange(1800) < 200, 4, 1)[:, None, None],
     "delays": lambda: SHOCKS["delayed"](N, 1, 1800, 0).x,
     "measured": lambda: MEASURED["5% gaps"](40, 2, 1800, 0).x,
 }

@@ -52,3 +52,65 @@ def test_a_game_without_edges_can_be_drawn(n):
 def test_a_large_network_says_what_it_left_out():
     ax = ng.plot.network(ng.random_game(500, 1, 3, random_state=0), max_edges=200)
     assert "strongest 200 of 1,500" in ax.get_title()
+
+
+@pytest.fixture(scope="module")
+def learned():
+    """A collider, whose directions show, beside a lone pair, whose direction does not."""
+    weights = np.zeros((8, 8))
+    weights[2, 0], weights[2, 1], weights[4, 3] = 0.6, -0.6, 0.5
+    panel = ng.Panel(ng.Game(weights, 1).sample(2000, shocks=1, random_state=0), players=LABELS)
+    return ng.GameLearner().fit(panel), panel
+
+
+def test_only_determined_edges_have_arrows_and_players_stand_where_they_are_put(learned):
+    places = np.random.default_rng(0).random((8, 2))
+    ax = ng.plot.network(learned[0], pos=dict(zip(LABELS, places, strict=True)))
+    shafts, heads, dots, _ = ax.collections
+    assert (len(shafts.get_segments()), len(heads.get_paths())) == (4, 2)
+    np.testing.assert_array_equal(dots.get_offsets(), places)
+    for head in heads.get_paths():
+        assert np.linalg.norm(head.vertices[0] - places[2]) < 0.03
+
+
+def test_a_focus_shows_one_players_surroundings_coloured_by_group(learned):
+    text = drawn_text(ng.plot.network(learned[0], focus="$a$", steps=1, groups=["_$x$"] * 8))
+    assert [label for label in (*LABELS[:5], "_$x$") if label in text] == ["$a$", "_hidden", "_$x$"]
+
+
+def test_names_do_not_overlap():
+    game = ng.random_game(50, 1, 2, random_state=0, spectral_radius=0.5)
+    ax = ng.plot.network(game.replace(players=[f"Firm number {i}" for i in range(50)]))
+    ax.figure.canvas.draw()
+    boxes = [text.get_window_extent() for text in ax.texts]
+    assert len(boxes) == 50
+    assert sum(box.count_overlaps(boxes) for box in boxes) == 50
+
+
+def test_the_heat_map_shows_signs_and_brings_clusters_together():
+    weights = np.kron(np.ones((3, 3)) - np.eye(3), np.diag([1, -1]))  # Evens with evens.
+    image = ng.plot.adjacency(ng.Game(weights, 1)).images[0].get_array().filled(0)
+    np.testing.assert_array_equal(image, np.kron(np.diag([1, -1]), np.ones((3, 3)) - np.eye(3)))
+
+
+def test_effects_and_spillovers_are_drawn_with_their_intervals(learned):
+    model = learned[0]
+    edges = model.edges().drop_duplicates("p_value")
+    bars = np.array(ng.plot.effects(model).collections[0].get_segments())[:, :, 0]
+    np.testing.assert_allclose(
+        bars, edges[["effect"]].values + edges[["std_error"]].values * [-1.96, 1.96]
+    )
+    ax = ng.plot.spillover(model, {"$a$": 1})
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["$a$", "_hidden"]
+    expected = model.spillover({"$a$": 1}).loc["_hidden", ["low", "high"]]
+    np.testing.assert_allclose(ax.collections[0].get_segments()[1][:, 0], expected, rtol=1e-4)
+
+
+def test_the_player_farthest_off_comes_first_among_residuals(learned):
+    model, panel = learned
+    table = panel.to_frame()
+    table.iloc[700, 6] -= 30
+    ax = ng.plot.residuals(model.residuals(table))
+    assert ax.get_yticklabels()[0].get_text() == "g"
+    assert ax.images[0].get_array()[0].argmin() == 700 // 7
+    assert r"$\oops{$" in drawn_text(ax)

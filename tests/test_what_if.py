@@ -68,6 +68,9 @@ def test_players_and_actions_go_by_label():
     for shift in ({"b": [1, 2]}, {"b": {"q": 2, "p": 1}}, table):
         np.testing.assert_array_equal(game.spillover(shift), expected)
     np.testing.assert_array_equal(game.spillover(pd.Series({"c": 1})), game.spillover([0, 0, 1]))
+    np.testing.assert_array_equal(game.spillover({"b": {"q": 2}}), game.spillover({"b": [0, 2]}))
+    with pytest.raises(ValueError, match="must give 'b' the actions 'p', 'q'"):
+        game.intervene({"b": {"q": 2}})
     for shift, cause in (({"z": 1}, "unknown player 'z'"), ({"a": [1, 2, 3]}, "one number or 2")):
         with pytest.raises(ValueError, match=cause):
             game.spillover(shift)

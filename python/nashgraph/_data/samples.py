@@ -89,11 +89,13 @@ def joint_actions(x: Any, players: Labels, actions: Labels) -> tuple[NDArray[Any
     return readable(array.reshape(-1, n, k)), single
 
 
-def some_actions(name: str, given: Any, players: Labels, actions: Labels) -> tuple[Floats, Mask]:
+def some_actions(
+    name: str, given: Any, players: Labels, actions: Labels, whole: bool = False
+) -> tuple[Floats, Mask]:
     """Read some players' actions: return (n, k), with 0 for the rest, and who was listed.
 
     A mapping, a Series or a table with a row per player may leave players out. One number stands
-    for each of a player's actions.
+    for each of a player's actions. Unless they must be `whole`, actions left out by name are 0.
     """
     n, k = len(players), len(actions)
     values, listed = np.zeros((n, k)), np.zeros(n, dtype=bool)
@@ -112,9 +114,9 @@ def some_actions(name: str, given: Any, players: Labels, actions: Labels) -> tup
     ):
         if hasattr(own, "items") and not isinstance(actions, range):
             named = dict(own.items())
-            if set(named) != set(actions):
+            if not set(named) <= set(actions) or (whole and len(named) < k):
                 raise ValueError(f"{name} must give {player!r} the actions {abridged(actions)}")
-            own = [named[action] for action in actions]
+            own = [named.get(action, 0) for action in actions]
         action = finite_array(f"{name} for {player!r}", own)
         if action.shape not in ((), (k,)):
             raise ValueError(f"{name} must give {player!r} one number or {k}, got {action.shape}")

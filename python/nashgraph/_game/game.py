@@ -219,8 +219,8 @@ class Game(Value):
     def spillover(self, shift: Any) -> Floats:
         """Return how the equilibrium moves, (n, k), when the offsets move by `shift`.
 
-        `shift` maps some players to a number or an action, or has shape (n, k). Without a budget
-        the answer is (I − W)⁻¹ shift.
+        `shift` maps some players to a number, an action, or numbers for some named actions, or
+        has shape (n, k). Without a budget the answer is (I − W)⁻¹ shift.
 
         Examples
         --------
@@ -242,7 +242,7 @@ class Game(Value):
         leaves none of those, it is where best responses come to rest.
         """
         require_solved(self)
-        actions, listed = some_actions("held", held, self.players, self.actions)
+        actions, listed = some_actions("held", held, self.players, self.actions, whole=True)
         if self.budget is not None:
             outside = np.linalg.norm(actions, axis=1) > self.budget * (1 + 1e-12)
             if outside.any():

@@ -16,6 +16,7 @@ from .model import Model
 _LEVEL = 0.01  # Of the alarm that the scale is set for,
 _THRESHOLD = 2.5758293  # and its threshold for normal residuals.
 _INCIDENTS = 0.02  # Up to this share of rows, wild ones are incidents and no part of the process.
+_NEW_ERA = 2.5  # The ratio of typical variances, from which only the later half of the rows counts.
 _LEAST_ROWS = 10  # With all of their cells, that a series' scale needs.
 _ROUND_OFF = 1e-6  # Of the kept rows, in standard deviations.
 
@@ -30,8 +31,7 @@ class Calibration(NamedTuple):
         from scipy.special import stdtrit
 
         dynamics, preparation = model.dynamics, model.preparation
-        wild = dynamics.calm < np.median(dynamics.calm) / 3
-        usual = ~wild if wild.mean() <= _INCIDENTS else slice(None)
+        usual = _usual_rows(dynamics.calm, preparation.in_time_order and not preparation.groups)
         residuals = dynamics.kept_residuals()[:, usual]
         if (few := np.sum(~np.isnan(residuals), axis=1) < _LEAST_ROWS).any():
             filled = dynamics.kept_residuals(filled=True) + 0 * dynamics.rows[: dynamics.size]
@@ -46,7 +46,7 @@ class Calibration(NamedTuple):
         assert regression is not None
         used = np.diff(dynamics.weights.indptr) + regression.n_parameters
         used += 0 if shocks is None else len(shocks.scores)
-        total = rows / dynamics.share
+        total = rows * len(dynamics.calm) / len(usual) / dynamics.share
         freedom = np.maximum(total - used, 2)
         scale *= np.sqrt((total + used) / freedom) * stdtrit(freedom, 1 - _LEVEL / 2) / _THRESHOLD
         spans = [term.span for term in regression.terms if isinstance(term, Line)]
@@ -61,6 +61,18 @@ class Calibration(NamedTuple):
             return self.scale[:, None]
         beyond = np.maximum((time / self.span - 1 / 2) ** 2 - 1 / 4, 0)
         return self.scale[:, None] * np.sqrt(1 + self.slope_doubt[:, None] * beyond)
+
+
+def _usual_rows(calm: Floats, in_time_order: bool) -> Ints:
+    """Return the kept rows that new ones should be like: the latest era, less any incidents."""
+    rows = np.arange(len(calm))
+    while in_time_order and len(rows) >= 4 * _LEAST_ROWS:
+        earlier, later = np.array_split(rows, 2)
+        if 1 / _NEW_ERA < np.median(calm[earlier]) / np.median(calm[later]) < _NEW_ERA:
+            break
+        rows = later
+    wild = calm[rows] < np.median(calm[rows]) / 3
+    return rows[~wild] if wild.mean() <= _INCIDENTS else rows
 
 
 def _tail_factor(sizes: Floats) -> float:
