@@ -95,7 +95,7 @@ def test_the_heat_map_shows_signs_and_brings_clusters_together():
 
 def test_effects_and_spillovers_are_drawn_with_their_intervals(learned):
     model = learned[0]
-    edges = model.edges().drop_duplicates("p_value")
+    edges = model.edges().head(3)  # The fourth is the third, the other way.
     bars = np.array(ng.plot.effects(model).collections[0].get_segments())[:, :, 0]
     np.testing.assert_allclose(
         bars, edges[["effect"]].values + edges[["std_error"]].values * [-1.96, 1.96]

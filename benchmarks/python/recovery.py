@@ -22,7 +22,7 @@ from workloads import Array
 SEEDS = range(12_000, 12_010)
 LENGTHS = (200, 1000, 5000, 20_000)[: 3 + ("--long" in sys.argv)]
 SIZEABLE = 0.1  # A spillover, in standard deviations per standard deviation of the shift.
-SHIFTS = 8  # Players, whose spillovers are scored.
+SHIFTS = 30  # Players, whose spillovers are scored.
 
 
 def measured(family: str, n: int, k: int, length: int, seed: int) -> list[float]:
@@ -120,9 +120,7 @@ def main(sizes: list[int]) -> bool:
         print_row(
             "all", n, k, *judge.rising(np.mean(scores, axis=0), (0.82, 0.96, 0.97)), *[""] * 6
         )
-    print(
-        f"\nShare of these fits that claimed measurement noise: {judge.cell(np.mean(claims), 0, 0.02)}"
-    )
+    print(f"\nFits that claimed measurement noise: {judge.cell(np.mean(claims), 0, 0.02)}")
     return judge.missed
 
 

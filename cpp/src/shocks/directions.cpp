@@ -1,11 +1,17 @@
 #include "shocks/directions.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace nashgraph {
 namespace {
 
-constexpr double kSure = 0.9;       // The probability from which a direction is reported.
+// The chance of the other direction, up to which one is reported. Missed links fake colliders, so
+// the limit shrinks to nothing between these two numbers of observed actions.
+constexpr double kDoubt = 0.1;
+constexpr double kAmple = 200;
+constexpr double kTooFew = 50;
+
 constexpr double kClearMargin = 4;  // In chi-squared: two standard errors.
 constexpr double kEquivalent = 1;   // In chi-squared: what a run of reversals may cost.
 constexpr int kLongestRun = 500;    // Bounds the depth of the recursion.
@@ -55,7 +61,10 @@ void decide_directions(Chain& chain) {
     Link& link = links[index];
     if (link.one_way()) {
       const double sureness = link.visits[link.state] / (1 - link.visits[kUnlinked]);
-      if (sureness >= kSure || !link.allowed[kTied]) link.direction = Direction::kOneWay;
+      const double seen = link.count * static_cast<double>(chain.data.k());
+      const double trust = std::min((seen - kTooFew) / (kAmple - kTooFew), 1.0);
+      if ((trust > 0 && sureness >= 1 - kDoubt * trust * trust) || !link.allowed[kTied])
+        link.direction = Direction::kOneWay;
     } else if (link.linked()) {
       const PerState misfits = chain.judge(link, link.allowed);
       const double rival = std::min(misfits[kFirstAnswers], misfits[kSecondAnswers]);

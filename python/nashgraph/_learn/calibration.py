@@ -16,7 +16,7 @@ from .model import Model
 _LEVEL = 0.01  # Of the alarm that the scale is set for,
 _THRESHOLD = 2.5758293  # and its threshold for normal residuals.
 _INCIDENTS = 0.02  # Up to this share of rows, wild ones are incidents and no part of the process.
-_NEW_ERA = 2.5  # The ratio of typical variances, from which only the later half of the rows counts.
+_NEW_ERA = 2.5  # The ratio of variances, from which only the later half of the rows counts.
 _LEAST_ROWS = 10  # With all of their cells, that a series' scale needs.
 _ROUND_OFF = 1e-6  # Of the kept rows, in standard deviations.
 
@@ -65,10 +65,10 @@ class Calibration(NamedTuple):
 
 def _usual_rows(calm: Floats, in_time_order: bool) -> Ints:
     """Return the kept rows that new ones should be like: the latest era, less any incidents."""
-    rows = np.arange(len(calm))
+    rows, variance = np.arange(len(calm)), np.minimum(np.median(calm) / calm, _NEW_ERA**2)
     while in_time_order and len(rows) >= 4 * _LEAST_ROWS:
         earlier, later = np.array_split(rows, 2)
-        if 1 / _NEW_ERA < np.median(calm[earlier]) / np.median(calm[later]) < _NEW_ERA:
+        if 1 / _NEW_ERA < variance[earlier].mean() / variance[later].mean() < _NEW_ERA:
             break
         rows = later
     wild = calm[rows] < np.median(calm[rows]) / 3

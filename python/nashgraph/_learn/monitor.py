@@ -20,6 +20,7 @@ from .model import Model
 
 _MISPLACED = 1.0  # The median size of a history's residuals, which should be 0.67.
 _LEAST_CELLS = 30
+_ROUND_OFF = 1e-10  # Of its size: a series that moves less is constant.
 
 
 class Monitor:
@@ -44,7 +45,8 @@ class Monitor:
         errors = np.sum(weights * (actual - predicted) ** 2, axis=0)
         means = ratio(np.sum(weights * actual, axis=0), weights.sum(axis=0))
         totals = np.sum(weights * (actual - means) ** 2, axis=0)
-        varies = totals > 0
+        least = _ROUND_OFF * np.maximum(np.abs(means), np.abs(predicted).max(axis=0))
+        varies = totals > least**2 * weights.sum(axis=0)
         return float(np.mean(1 - errors[varies] / totals[varies])) if varies.any() else np.nan
 
     def residuals(self, X: Any, context: Context) -> Any:

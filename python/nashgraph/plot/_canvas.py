@@ -33,7 +33,7 @@ def name(ax: Axes, label: Any, point: Any, shift: Any, align: str, colour: Any =
         color=colour,
         parse_math=False,
         annotation_clip=False,
-        path_effects=[require("matplotlib.patheffects").withStroke(linewidth=2, foreground="w")],
+        bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.3},
     )
 
 
