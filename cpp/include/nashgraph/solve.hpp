@@ -36,7 +36,7 @@ struct Problem {
 };
 
 struct Settings {
-  double tol = 1e-6;        ///< Bound on a player's duality gap over its objective at W = 0.
+  double tol = 1e-6;        ///< Bound on a player's duality gap over its objective.
   Index max_iter = 10'000;  ///< Sweeps plus Newton steps, per player and point.
   Strategy strategy = Strategy::kAutomatic;
 

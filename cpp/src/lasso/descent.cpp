@@ -4,6 +4,14 @@
 
 namespace nashgraph {
 
+// True when there is nothing more to do; false if round-off stops it.
+bool Descent::pivots(Subproblem& problem, double goal, bool rough) {
+  while (pivoting_.step(problem)) {
+    if (--left_ == 0 || rough || problem.gap() <= goal) return true;
+  }
+  return false;
+}
+
 // True when there is nothing more to do; false if, after `patience` sweeps, Newton looks cheaper.
 bool Descent::sweeps(Subproblem& problem, double goal, Index patience) {
   constexpr Index kWindow = 4;
@@ -40,6 +48,7 @@ bool Descent::newton_steps(Subproblem& problem, double goal, bool rough) {
 
 Index Descent::run(Subproblem& problem, double goal, bool rough, Index budget) {
   left_ = budget;
+  if (problem.k() == 1 && !stiff_ && pivots(problem, goal, rough)) return budget - left_;
   Index patience = 8;
   while (!(stiff_ && newton_steps(problem, goal, rough)) && !sweeps(problem, goal, patience)) {
     stiff_ = true;

@@ -51,6 +51,19 @@ bool PlayerSolver::ceiling_holds() const {
   return rules_.restricted() || checked_ == Checked::kEveryone;
 }
 
+// Round-off in H grows with the objective at W = 0. It is allowed for as long as it is small beside
+// the objective, or if known neighbours leave nothing else.
+double PlayerSolver::goal() const {
+  constexpr double kLeastGap = 1e-13;
+  constexpr double kSmall = 1e-3;
+  const double null = set_.null_objective();
+  if (purpose_ == Purpose::kExplore) return settings_.tol * null;
+  const double round_off = std::min(settings_.tol, kLeastGap) * null;
+  if (set_.problem.response_square <= round_off) return round_off;
+  const double objective = set_.problem.objective();
+  return std::max(settings_.tol * objective, std::min(round_off, kSmall * objective));
+}
+
 double PlayerSolver::threshold() const { return set_.problem.half_alpha * kRoundOff; }
 
 const Relation& PlayerSolver::relation() {
@@ -60,7 +73,8 @@ const Relation& PlayerSolver::relation() {
 
 // Exploring paths take longer steps in alpha, over which more players enter.
 Index PlayerSolver::batch_of_violators() const {
-  return std::max<Index>(purpose_ == Purpose::kExplore ? 12 : 6, set_.problem.n_active() / 2);
+  const Index active = set_.problem.n_active();
+  return std::max<Index>(purpose_ == Purpose::kExplore ? 12 : 6, active / 2);
 }
 
 Screen::Request PlayerSolver::request() {

@@ -88,7 +88,7 @@ class PlayerSolver {
   std::optional<Outcome> check();
   std::optional<Outcome> certify();
 
-  [[nodiscard]] double goal() const { return settings_.tol * set_.null_objective(); }
+  [[nodiscard]] double goal() const;
   [[nodiscard]] double threshold() const;
   [[nodiscard]] bool out_of_iterations() const { return n_iter_ >= settings_.max_iter; }
   [[nodiscard]] bool ceiling_holds() const;

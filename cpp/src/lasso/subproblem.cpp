@@ -44,11 +44,11 @@ void Subproblem::reserve(Index blocks) {
   stride_ = stride;
 }
 
-void Subproblem::append(double factor) {
-  reserve(n_blocks() + 1);
+void Subproblem::append(const std::vector<double>& factors) {
+  reserve(n_blocks() + length(factors));
   const Index before = size();
-  factors_.push_back(factor);
-  norms.push_back(0);
+  factors_.insert(factors_.end(), factors.begin(), factors.end());
+  norms.resize(factors_.size());
   using S = Simd<double>;
   for (Index row = 0; row < kSideMatrices * k_ + size(); ++row) {
     const Index first = row < kSideMatrices * k_ + before ? padded(before) : 0;
@@ -143,6 +143,12 @@ void Subproblem::sweep() {
 double Subproblem::mean_squared_residual() const {
   return std::max(0.0, response_square - padded_dot(cross(), weights(), k_, size()) -
                            padded_dot(gradient(), weights(), k_, size()));
+}
+
+double Subproblem::objective() const {
+  double penalty = 0;
+  for (Index block = 0; block < n_blocks(); ++block) penalty += factors_[block] * norms[block];
+  return mean_squared_residual() + 2 * half_alpha * penalty;
 }
 
 double Subproblem::gap(double outside) const {

@@ -19,9 +19,8 @@ class Subproblem {
 
   void clear();
 
-  /// Adds a block with this factor. The caller fills in its part of A and C, and then refreshes.
-  void append(double factor);
-  void reserve(Index blocks);
+  /// Adds blocks with these factors. The caller fills in their part of A and C, and then refreshes.
+  void append(const std::vector<double>& factors);
 
   [[nodiscard]] Index k() const { return k_; }
   [[nodiscard]] Index n_blocks() const { return length(factors_); }
@@ -49,6 +48,7 @@ class Subproblem {
   void sweep();
 
   [[nodiscard]] double mean_squared_residual() const;
+  [[nodiscard]] double objective() const;
 
   /// The duality gap at the residual, scaled by the largest s <= 1 that makes it dual feasible:
   ///
@@ -62,6 +62,8 @@ class Subproblem {
   std::vector<double> norms;   ///< |W_j|_F
 
  private:
+  void reserve(Index blocks);
+
   static constexpr Index kSideMatrices = 4;  // C, W, G and the W before, stored above A.
 
   Index k_;

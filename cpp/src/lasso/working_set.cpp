@@ -71,8 +71,7 @@ void WorkingSet::start(Player target, const std::vector<Player>& known) {
 void WorkingSet::admit(const std::vector<Player>& players, const std::vector<double>& factors) {
   const Index first = problem.n_blocks();
   players_.insert(players_.end(), players.begin(), players.end());
-  problem.reserve(first + length(players));
-  for (const double factor : factors) problem.append(factor);
+  problem.append(factors);
 
   const Index width = length(players_) * k_;
   const Strided<double> rows{scratch_.rows.zeros(length(players) * k_ * width), width};

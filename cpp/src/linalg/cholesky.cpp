@@ -72,6 +72,24 @@ void solve_rows(Strided<double> factor, Index size, Strided<double> rows, Index 
   }
 }
 
+void solve_columns(Strided<double> factor, Index top, Index size, Strided<double> b,
+                   Index columns) {
+  using S = Simd<double>;
+  for (Index first = top; first < size; first += 4) {
+    const Index count = std::min<Index>(4, size - first);
+    eliminate(factor, first, count, top, first, b, columns);
+    for (Index row = first; row < first + count; ++row) {
+      const S::Vector inverse = S::broadcast(1 / factor(row, row));
+      for (Index c = 0; c < columns; c += S::kLanes) {
+        S::Vector sum = S::load(&b(row, c));
+        for (Index d = first; d < row; ++d)
+          sum = S::add_product(sum, S::broadcast(-factor(d, row)), S::load(&b(d, c)));
+        S::store(&b(row, c), S::times(sum, inverse));
+      }
+    }
+  }
+}
+
 void subtract_inverse_form(Strided<double> factor, Index size, Strided<double> b, Index columns,
                            Strided<double> out, Index band, Team& team) {
   constexpr Index kStrip = 32;
@@ -81,17 +99,8 @@ void subtract_inverse_form(Strided<double> factor, Index size, Strided<double> b
   };
   for (Index column = 0; column < columns; column += kStrip) {
     if (size >= 256) team.checkpoint();
-    const Strided<double> strip = b.from(0, column);
-    const Index width = std::min(kStrip, columns - column);
-    const Index top = top_of(column);
-    for (Index first = top; first < size; first += kPivotRows) {
-      const Index last = std::min(first + kPivotRows, size);
-      eliminate(factor, first, last - first, top, first, strip, width);
-      for (Index row = first; row < last; ++row) {
-        eliminate(factor, row, 1, first, row, strip, width);
-        scale_row(strip(row), width, 1 / factor(row, row));
-      }
-    }
+    solve_columns(factor, top_of(column), size, b.from(0, column),
+                  std::min(kStrip, columns - column));
   }
   for (Index row = 0; row < columns; row += 4) {
     if (size >= 256) team.checkpoint();

@@ -47,8 +47,8 @@ class Solution(Value):
     game : Game
     alpha : the penalty that was used
     dual_gap : a bound on how far the objective is above its minimum
-    converged : whether the gap is at most `tol` times the objective at W = 0
-    n_iter : block sweeps plus Newton steps
+    converged : whether the gap is at most `tol` times the objective
+    n_iter : block sweeps, Newton steps and pivoting steps
     strategy : how the covariance was held: "dense", "sketched" or "tiled"
 
     Players outside `targets` have NaN for alpha and gap, and are not converged.
@@ -113,7 +113,8 @@ def solve(
     X : array of shape (T, n, k) or (T, n), Panel, or wide table
     alpha : float, or one per player
     tol : float
-        A player has converged when its duality gap is at most `tol` times its objective at W = 0.
+        A player has converged when its duality gap is at most `tol` times its objective, or is
+        round-off and below a thousandth of it.
     max_iter : int
         Per player. Players that run out get one ConvergenceWarning.
     n_threads : int, optional
