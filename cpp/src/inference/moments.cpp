@@ -91,13 +91,13 @@ MatrixView Moments::complete(const Players& players) {
 }
 
 void Moments::for_each_piece(const Players& players,
-                             const std::function<void(const MatrixView&)>& visit) {
+                             const std::function<void(const MatrixView&)>& visit, Index step) {
   const Index k = data_.k();
   const Index size = length(players) * k;
   const Index stride = odd_stride(kPieceSamples);
   const Strided<double> piece{piece_.reserve(size * stride), stride};
-  for (Index index = 0; index * kPieceSamples < data_.reader.n_samples(); ++index) {
-    if (index % 64 == 63) data_.team.checkpoint();
+  for (Index index = 0; index * kPieceSamples < data_.reader.n_samples(); index += step) {
+    if (index / step % 64 == 63) data_.team.checkpoint();
     const Range samples = Range::piece(index, kPieceSamples, data_.reader.n_samples());
     for (Index j = 0; j < length(players); ++j) {
       data_.reader.read_transposed(samples, {players[j] * k, k}, piece.from(j * k, 0));

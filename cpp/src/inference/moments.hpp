@@ -31,8 +31,9 @@ class Moments {
   MatrixView complete(const Players& players);
 
   /// Visits the rows behind the last complete(), in pieces of (columns, rows) that are scaled so
-  /// that their products add up to it.
-  void for_each_piece(const Players& players, const std::function<void(const MatrixView&)>& visit);
+  /// that their products add up to it. With a `step`, it visits only one piece in so many.
+  void for_each_piece(const Players& players, const std::function<void(const MatrixView&)>& visit,
+                      Index step = 1);
 
   /// The independent observations behind the last complete(), and whether it had to fill gaps.
   [[nodiscard]] double count() const { return count_; }

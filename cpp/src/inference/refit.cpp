@@ -13,6 +13,9 @@ constexpr double kRidge = 1e-12;        // Settles the weights on columns that r
 constexpr double kExact = 1e-10;        // Of a variance: a smaller residual is round-off.
 constexpr double kHandful = 5;          // Rows.
 constexpr double kLeastFreedom = 1e-3;  // Of a row, one less its leverage.
+constexpr Index kEnoughRows = 16'384;
+constexpr double kAlike =
+    0.1;  // How far a sample's share of the evidence may be from its share of rows.
 
 }  // namespace
 
@@ -59,7 +62,7 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
   Eigen::Array<double, 1, Eigen::Dynamic> room;
   Eigen::Array<double, 1, Eigen::Dynamic> shared;
   Eigen::Array<double, 1, Eigen::Dynamic> own;
-  moments_.for_each_piece(players, [&](const MatrixView& piece) {
+  const auto add_piece = [&](const MatrixView& piece) {
     series.noalias() = maps * piece;
     room.setOnes(piece.cols());
     for (Index c = 0; c < width; ++c) room -= series.row(k + width + c).array().square();
@@ -75,7 +78,21 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
       scatter[j] += (shared * room).square().sum();
       parts[j] += (shared + own).square().sum();
     }
-  });
+  };
+  // On a long panel a sample of the rows shows how they scatter, unless it misses where the
+  // evidence lies.
+  const Index step = std::max<Index>(data_.reader.n_samples() / kEnoughRows, 1);
+  moments_.for_each_piece(players, add_piece, step);
+  Eigen::ArrayXd whole(count);
+  for (Index j = 0; j < count; ++j) {
+    const auto map = maps.middleRows((j + 1) * k, k);
+    whole[j] = step == 1 ? explained[j] : Matrix(map * gram).cwiseProduct(map).sum();
+  }
+  if (step > 1 &&
+      !((explained * static_cast<double>(step) - whole).abs() <= kAlike * whole).all()) {
+    explained = scatter = parts = Eigen::ArrayXd::Zero(count);
+    moments_.for_each_piece(players, add_piece);
+  }
 
   const Matrix left = response.residual;
   response.residual *=
@@ -90,8 +107,8 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
         std::sqrt(data_.persistence(players[0]) * data_.persistence(edge.source));
     const double per_row = persistence * std::max(scatter[j] / explained[j], kExact);
     edge.covariance *= per_row;
-    edge.evidence = explained[j] / per_row;
-    edge.carriers = explained[j] * explained[j] / parts[j];
+    edge.evidence = whole[j] / per_row;
+    edge.carriers = whole[j] * explained[j] / parts[j];
   }
   return response;
 }

@@ -24,7 +24,7 @@ bool Descent::sweeps(Subproblem& problem, double goal, Index patience) {
     if (count % kWindow != 0) continue;
     team_.checkpoint();
     // A Newton solve costs about this many sweeps.
-    const double price = 25 + 0.5 * static_cast<double>(problem.n_active());
+    const double price = 25 + static_cast<double>(problem.n_active());
     if (count >= patience && gap * std::pow(gap / earlier, price / kWindow) > goal) return false;
     earlier = gap;
   }
@@ -49,9 +49,12 @@ bool Descent::newton_steps(Subproblem& problem, double goal, bool rough) {
 Index Descent::run(Subproblem& problem, double goal, bool rough, Index budget) {
   left_ = budget;
   if (problem.k() == 1 && !stiff_ && pivots(problem, goal, rough)) return budget - left_;
+  // Newton's cost grows faster with the blocks than that of sweeps, so they get another try.
+  if (problem.n_blocks() > 2 * stiff_size_) stiff_ = false;
   Index patience = 8;
   while (!(stiff_ && newton_steps(problem, goal, rough)) && !sweeps(problem, goal, patience)) {
     stiff_ = true;
+    stiff_size_ = problem.n_blocks();
     patience *= 4;  // Each stall makes the next attempt wait longer.
   }
   return budget - left_;

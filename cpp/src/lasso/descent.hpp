@@ -29,8 +29,9 @@ class Descent {
   Pivoting pivoting_;
   Newton& newton_;
   Team& team_;
-  bool stiff_ = false;  // Whether this player has needed Newton steps.
-  Index left_ = 0;      // Iterations that this run may still take.
+  bool stiff_ = false;    // Whether this player has needed Newton steps.
+  Index stiff_size_ = 0;  // Its blocks at that time.
+  Index left_ = 0;        // Iterations that this run may still take.
 };
 
 }  // namespace nashgraph

@@ -71,10 +71,13 @@ const Relation& PlayerSolver::relation() {
   return relation_;
 }
 
-// Exploring paths take longer steps in alpha, over which more players enter.
+// Exploring paths take longer steps in alpha, over which more players enter. While nearly all who
+// are admitted stay, the working set may double.
 Index PlayerSolver::batch_of_violators() const {
   const Index active = set_.problem.n_active();
-  return std::max<Index>(purpose_ == Purpose::kExplore ? 12 : 6, active / 2);
+  if (purpose_ == Purpose::kExplore) return std::max<Index>(12, active / 2);
+  const bool useful = active >= 8 && 4 * active >= 3 * set_.problem.n_blocks();
+  return std::max<Index>(6, useful ? active : active / 2);
 }
 
 Screen::Request PlayerSolver::request() {
@@ -206,7 +209,13 @@ std::optional<PlayerSolver::Outcome> PlayerSolver::descend() {
                                 ", whose alpha_max is positive");
   }
   const bool rough = phase != Phase::kDescend;
-  n_iter_ += descent_.run(set_.problem, goal(), rough, settings_.max_iter - n_iter_);
+  // More violators are likely to follow, and would undo any polishing.
+  constexpr double kRoughGain = 50;
+  constexpr Index kFewBlocks = 12;  // Whose sweeps cost less than the screens that they save.
+  const bool loose = phase == Phase::kGrowth && set_.problem.n_blocks() > kFewBlocks;
+  const double enough = loose ? set_.problem.gap() / kRoughGain : 0;
+  n_iter_ +=
+      descent_.run(set_.problem, std::max(goal(), enough), rough, settings_.max_iter - n_iter_);
   forget_checks();
   if (phase == Phase::kLastGrowth && set_.problem.gap() <= goal()) return Outcome::kExplored;
   return std::nullopt;

@@ -35,12 +35,12 @@ bool claims_measurement(Selection::Status status) {
          status == Selection::Status::kImposed;
 }
 
-std::vector<Response> predict(const Observations& data, const std::vector<Pool>& pools) {
+std::vector<Response> predict(const Observations& data, std::vector<Pool>& pools) {
   std::vector<Response> responses(data.problem.n_inside());
   data.team.for_each_with(length(responses), [&] {
     return [&, predictors = std::make_unique<Predictors>(data),
             refitter = Refitter(data)](Index player) mutable {
-      const Pool& pool = pools[player];
+      Pool& pool = pools[player];
       if (!pool.players.empty())
         responses[player] = refitter.refit_sound(predictors->choose(pool), pool.n_fixed);
     };
@@ -77,11 +77,27 @@ void record(std::vector<Response> responses, const Observations& data, Selection
   }
 }
 
+}  // namespace
+void tick(const char* w) {
+  if (!getenv("DBG")) return;
+  static auto t = std::chrono::steady_clock::now();
+  auto u = std::chrono::steady_clock::now();
+  printf("%s %.3f\n", w, std::chrono::duration<double>(u - t).count());
+  t = u;
+}
+namespace {  // DBG
 Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   const NoiseModel wanted = data.problem.model;
   Selection selection;
   std::vector<Pool> pools(data.problem.n_inside());
+  tick("H");  // DBG
   gather_pools(data, path, paths, pools);
+  tick("pools");  // DBG
+  if (getenv("DBG")) {
+    double s = 0;
+    for (auto& p : pools) s += p.players.size();
+    printf("pool %.1f\n", s / pools.size());
+  }  // DBG
   for (Player player = 0; player < length(pools); ++player) {
     if (pools[player].capped) selection.capped.push_back(player);
   }
@@ -91,11 +107,14 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   }
   if (wanted != NoiseModel::kShocks) {
     const std::vector<Response> predictions = predict(data, pools);
+    tick("predict");  // DBG
     RelationSearch relations(data, path, paths, pools, predictions);
     selection.status = relations.run(wanted == NoiseModel::kMeasurement);
+    tick("run");  // DBG
     if (claims_measurement(selection.status)) {
       selection.model = NoiseModel::kMeasurement;
       record(relations.responses(), data, selection);
+      tick("resp");  // DBG
       const Noise& noise = relations.noise();
       if (noise.level) selection.noise = std::sqrt(*noise.level);
       for (Index c = 0; c < length(noise.variances); ++c) {
@@ -112,6 +131,7 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   }
   selection.model = NoiseModel::kShocks;
   record(learn_shocks(data, EdgeRules(path), pools), data, selection);
+  tick("shocks");  // DBG
   return selection;
 }
 
@@ -120,6 +140,7 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
 Selection select(const SelectionProblem& problem, const Resources& resources) {
   const SampleReader reader(problem.samples);
   validate(problem, reader.n_columns());
+  tick("start");  // DBG
   // Each player's blocks are read many times over, which repays holding all of H.
   Settings settings;
   if (problem.targets.empty() && !problem.candidates.given() &&

@@ -8,6 +8,7 @@
 #include "measurement/circuit_search.hpp"
 
 namespace nashgraph {
+void tick(const char*);  // DBG
 namespace {
 
 using Status = Selection::Status;
@@ -21,6 +22,7 @@ constexpr double kLoosest = 0.6;
 
 constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
 constexpr double kNearlyAll = 0.92;
+constexpr double kUnchanged = 0.99;   // Of the circuits, from one round to the next.
 constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
 constexpr double kStandardErrors = 4;
 constexpr Index kFirstCandidates = 20;
@@ -38,6 +40,19 @@ std::vector<double> burdens_of(const Observations& data, const std::vector<Respo
         log_determinant(residual) / static_cast<double>(std::max<Index>(data.rank(player), 1));
   }
   return burdens;
+}
+
+/// Enough of the sets to show a median, evenly spaced by their first player's burden.
+std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets,
+                                           const std::vector<double>& burdens) {
+  constexpr Index kEnough = 200;
+  if (length(sets) <= kEnough) return sets;
+  std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) {
+    return burdens[a.front()] < burdens[b.front()];
+  });
+  std::vector<std::vector<Player>> sample(kEnough);
+  for (Index i = 0; i < kEnough; ++i) sample[i] = sets[(2 * i + 1) * length(sets) / (2 * kEnough)];
+  return sample;
 }
 
 /// Puts these players straight after the pool's own, in their order.
@@ -236,6 +251,7 @@ void RelationSearch::find_basis() {
                 .players);
   }
   const Index known = length(basis_.circuits);
+  tick(" before");  // DBG
   basis_ = Basis(rules_, least_burdens_);
   std::vector<Player> players = path_.targets;
   for (int pass = 0; pass < kMostPasses && search(players) > 0; ++pass) {
@@ -245,9 +261,13 @@ void RelationSearch::find_basis() {
     if (players.empty()) break;
     // Finding as many circuits as last time, from the same pools, leaves nothing to look for.
     if (length(basis_.circuits) == known) break;
+    tick(" search");  // DBG
     extend_pools(players);
+    tick(" extend");  // DBG
   }
+  tick(" search");  // DBG
   substitute();
+  tick(" subst");  // DBG
 }
 
 void RelationSearch::refit_basis() {
@@ -260,11 +280,13 @@ void RelationSearch::refit_basis() {
 
 Status RelationSearch::run(bool imposed) {
   const std::vector<std::vector<Player>> related = predictor_sets();
-  const double loose = looseness(related);
+  const std::vector<std::vector<Player>> typical = sample_of(related, least_burdens_);
+  const double loose = looseness(typical);
+  tick(" loose");  // DBG
   if (!imposed && loose > kLoosest) return Status::kLooseRelations;
 
   // Predictors that hold several relations, or miss a member, give only a rough level.
-  const std::optional<double> rough = common_level(data_, related, 2 * Noise::kEstimated, 0.5);
+  const std::optional<double> rough = common_level(data_, typical, 2 * Noise::kEstimated, 0.5);
   const bool tight = imposed || loose <= kTight;
   if (!tight && !rough) return Status::kLooseRelations;
   Noise guess =
@@ -297,8 +319,13 @@ Status RelationSearch::run(bool imposed) {
                            common_level(data_, sets, 0, 0.99) &&
                            std::abs(*level - *guess.level) <= Noise::kShared * *level;
     steady = steady || borne_out;
-    converged = borne_out || (sets == before && round <= 2);
-    const bool settled = borne_out || sets == before || round + 1 == kMostRounds;
+    const bool unchanged =
+        round > 0 && static_cast<double>(same.size()) >=
+                         kUnchanged * static_cast<double>(std::max(sets.size(), before.size()));
+    if (!imposed && round >= 2 && loose > Noise::kLeast && 2 * same.size() < sets.size())
+      return Status::kResidualsSpread;
+    converged = borne_out || (unchanged && round <= 2);
+    const bool settled = borne_out || unchanged || round + 1 == kMostRounds;
     const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
     if (!imposed && round == 0 && loose > Noise::kLeast) {
       const double margin = kStandardErrors * pooled.sharing_error;
@@ -307,6 +334,7 @@ Status RelationSearch::run(bool imposed) {
       if (interlocked() && pooled.sharing < 0.25 && pooled.sharing + margin < 1)
         return Status::kExactSources;
     }
+    tick(" noise");  // DBG
     noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
     refit_basis();
     if (settled) break;

@@ -13,6 +13,10 @@ struct Pool {
   Index n_fixed = 1;            ///< Itself and its known neighbours.
   bool capped = false;          ///< Whether the limit on candidates kept out some that it needed.
 
+  /// The best predictors, if they were chosen when the pool last had this many players.
+  std::vector<Player> predictors = {};
+  Index n_weighed = 0;
+
   /// The player's block, appending it if it is new.
   Index block_of(Player player) {
     const Index block = std::find(players.begin(), players.end(), player) - players.begin();

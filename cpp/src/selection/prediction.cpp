@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace nashgraph {
 namespace {
@@ -26,7 +27,9 @@ Predictors::Predictors(const Observations& data)
   gap_share_ = 1 - mean / *std::max_element(counts.begin(), counts.end());
 }
 
-std::vector<Player> Predictors::choose(const Pool& pool) {
+const std::vector<Player>& Predictors::choose(Pool& pool) {
+  if (std::exchange(pool.n_weighed, length(pool.players)) == length(pool.players))
+    return pool.predictors;
   player_ = pool.players.front();
   // A neighbour with gaps explains only the rows in which it is observed, so true neighbours gain
   // less than the price assumes. The gain of an unrelated block of k^2 weights varies less, beside
@@ -39,9 +42,9 @@ std::vector<Player> Predictors::choose(const Pool& pool) {
   SubsetSearch search(regression_, pool.n_fixed, *this);
   search.take_best_prefix();
   search.add_and_drop();
-  std::vector<Player> chosen(pool.players.begin(), pool.players.begin() + pool.n_fixed);
-  for (const Index block : search.members()) chosen.push_back(pool.players[block]);
-  return chosen;
+  pool.predictors.assign(pool.players.begin(), pool.players.begin() + pool.n_fixed);
+  for (const Index block : search.members()) pool.predictors.push_back(pool.players[block]);
+  return pool.predictors;
 }
 
 double Predictors::score(const Regression::Fit& fit) {

@@ -16,7 +16,7 @@ class Predictors final : public Criterion {
   explicit Predictors(const Observations& data);
 
   /// The player, its known neighbours, and its other predictors.
-  std::vector<Player> choose(const Pool& pool);
+  const std::vector<Player>& choose(Pool& pool);
   double score(const Regression::Fit& fit) override;
 
  private:

@@ -30,7 +30,10 @@ class Regression {
 
   /// The fit with this block in or out, or null if it may not join. Valid until the next call.
   const Fit* preview(Index block);
-  void toggle(Index block);
+  void toggle(Index block) { sweep(block, false); }
+
+  /// Adds a block at a third of the cost. Until clear(), only later blocks may be tried or added.
+  void append(Index block) { sweep(block, true); }
   const Fit& fit();
 
   [[nodiscard]] bool contains(Index block) const { return chosen_[block] != 0; }
@@ -39,10 +42,13 @@ class Regression {
 
  private:
   [[nodiscard]] bool adds_nothing(Index column, double pivot) const;
-  const Fit& summarise(Strided<double> own, Index added_blocks);
+  const Fit& summarise(Strided<double> own, Index added_blocks, Index added_columns);
+  void sweep(Index block, bool for_good);
 
   Index k_;
   Index size_ = 0;
+  Index n_chosen_ = 0;
+  Index width_ = 0;
   Team& team_;
   Buffer<double> buffer_;
   Strided<double> moments_;

@@ -40,8 +40,9 @@ void SubsetSearch::take_best_prefix() {
   double least = score();
   Blocks best;
   for (Index block = n_fixed_; block < regression_.n_blocks(); ++block) {
-    if (!try_adding(block)) continue;
-    const double next = score();
+    const double next = score_with_toggled(block);
+    if (std::isinf(next)) continue;
+    regression_.append(block);
     if (next < least) {
       least = next;
       best = members();

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._base.arguments import Floats, Ints
 from .._base.labels import Labels
+from .._base.lazy import lazy
 from .controls import Controls, read_controls
 from .panel import Panel
 from .periods import calendar
@@ -35,7 +36,12 @@ class Setting:
         periods = np.arange(count) if panel.periods is None else panel.periods - panel.periods[0]
         return cls(periods.astype(np.int64), np.ones(count), np.arange(count), np.zeros(count, int))
 
-    @property
+    def of_rows(self, kept: Ints) -> Setting:
+        controls = self.controls and self.controls._replace(values=self.controls.values[..., kept])
+        per_row = (column[kept] for column in (self.time, self.weight, self.rows, self.group))
+        return Setting(*per_row, self.groups, controls)  # type: ignore[call-arg, arg-type]
+
+    @lazy
     def clock(self) -> Ints:
         """Periods that rise through the whole panel, and leap between groups."""
         return self.time + self.group * (4 * (np.ptp(self.time) + 1)) if self.groups else self.time
@@ -45,7 +51,12 @@ class Setting:
         """The lengths of the cycles that the dates suggest, in periods."""
         return calendar(self.moments, int(np.ptp(self.time)))
 
-    @property
+    @lazy
+    def unbroken(self) -> bool:
+        """Whether each observation directly follows the one before."""
+        return bool((np.diff(self.clock) == 1).all())
+
+    @lazy
     def starts(self) -> Ints:
         """The first observation of each group."""
         return np.flatnonzero(np.diff(self.group, prepend=-1))

@@ -14,13 +14,17 @@ from .shock_count import find_shocks, fixed_shocks
 from .sources import controls_as_players
 
 
-def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) -> None:
+def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) -> Estimate | None:
+    """Return the estimate under measurement noise, if one was needed to decide against them."""
     columns = pipeline.columns()
     shocks = (
         find_shocks(columns, scope) if isinstance(wanted, str) else fixed_shocks(columns, wanted)
     )
+    if isinstance(shocks, Estimate):
+        return shocks
     if shocks is not None:
         pipeline.remove(shocks)
+    return None
 
 
 def own_controls(setting: Setting, recipe: Recipe, n_actions: int) -> Pipeline | None:
@@ -42,8 +46,11 @@ class NoiseModels(Method):
     noise_model: str
     lags: int | None  # None to find them.
     controls: Columns | None
+    measured: Estimate | None  # If the data are already known to bear that out.
 
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
+        if self.measured is not None and self.noise_model == "auto":
+            return self.measured
         if self.noise_model == "measurement":
             return Selection(self.scope, "measurement").estimate(columns, progress)
         lags = find_lags(columns, self.controls, self.scope) if self.lags is None else self.lags

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from .._base.arguments import Ints
 from .._prepare.columns import Columns
-from .._prepare.series import dot, ratio, spread_over
+from .._prepare.series import ratio, spread_over
 from .method import Scope
 from .selection import Selection
 from .sources import Sources
@@ -27,6 +28,7 @@ def find_lags(columns: Columns, controls: Columns | None, scope: Scope) -> int:
     Correlations say which delays are worth a look, and for whom. Those also arise along chains of
     shorter delays, so a delay counts only if it is among those players' best predictors.
     """
+    columns, controls = columns.excerpt(), controls and controls.excerpt()
     longest = min(_LONGEST, int(np.median(columns.counts)) // _LEAST_ROWS)
     suspects, lags = (
         _correlated(columns, longest) if columns.n_players > 1 else (np.zeros(0, int), 0)
@@ -44,12 +46,13 @@ def _correlated(columns: Columns, longest: int) -> tuple[Ints, int]:
     from scipy.special import chdtri
 
     n, k, series = columns.n_players, columns.n_actions, columns.series
-    cells = np.clip(
-        series.values * np.sqrt(series.weight / series.weight.max()), -_LARGEST, _LARGEST
-    )
-    sizes = np.sqrt(dot(cells, cells))
+    cells: Any = series.values.astype(np.float32)
+    cells *= np.sqrt(series.weight / series.weight.max(), dtype=np.float32)
+    cells.clip(-_LARGEST, _LARGEST, out=cells)
+    sizes = np.sqrt(np.einsum("ct,ct->c", cells, cells, dtype=float))
+    cells *= ratio(np.ones(1), sizes).astype(np.float32)[:, None]
     counts = columns.counts.reshape(n, k).mean(axis=1)
-    series = replace(series, values=ratio(cells, sizes[:, None]).astype(np.float32))
+    series = replace(series, values=cells)
     affordable = max(_WORK // (series.values.size * k * max(longest, 1)), n // 32, 1)
     targets = spread_over(sizes.reshape(n, k).sum(axis=1), min(affordable, 512))
     now = series.values.reshape(n, k, -1)[targets].reshape(len(targets) * k, -1)

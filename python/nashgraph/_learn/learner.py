@@ -163,10 +163,10 @@ class GameLearner(BaseEstimator):
         scope = parameters.scope(self, panel.players)
 
         pipeline = Pipeline(panel, setting, recipe)
-        remove_common_shocks(pipeline, self.common_shocks, scope)
+        measured = remove_common_shocks(pipeline, self.common_shocks, scope)
         columns = pipeline.columns()
         outside = own_controls(setting, recipe, columns.n_actions) if self.alpha == "auto" else None
-        method = parameters.method(self, scope, columns, outside)
+        method = parameters.method(self, scope, columns, outside, measured)
         estimate = method.estimate(columns, self.progress and not self.n_resamples)
         shares = stability(estimate, columns, self.n_resamples, self.random_state, self.progress)
         self._adopt(model_of(estimate, shares, pipeline, outside))

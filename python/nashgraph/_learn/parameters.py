@@ -17,7 +17,7 @@ from .._prepare.columns import Columns
 from .._prepare.pipeline import OPTIONAL, Pipeline, Recipe
 from .fitting import NoiseModels
 from .lasso import Lasso, cross_validated
-from .method import Method, Scope
+from .method import Estimate, Method, Scope
 from .selection import Selection
 
 _GRAPHS = ("known_edges", "forbidden_edges", "candidates")
@@ -73,7 +73,9 @@ def scope(given: Any, players: Labels) -> Scope:
     )
 
 
-def method(given: Any, scope: Scope, columns: Columns, controls: Pipeline | None) -> Method:
+def method(
+    given: Any, scope: Scope, columns: Columns, controls: Pipeline | None, measured: Estimate | None
+) -> Method:
     setting = columns.series.setting
     if given.alpha == "auto":
         lags = (
@@ -82,7 +84,11 @@ def method(given: Any, scope: Scope, columns: Columns, controls: Pipeline | None
         if lags is not None and 2 * lags > np.ptp(setting.time) + 1:
             raise ValueError(f"lags must be at most half of the {np.ptp(setting.time) + 1} periods")
         return NoiseModels(
-            scope, given.noise_model, lags, None if controls is None else controls.columns()
+            scope,
+            given.noise_model,
+            lags,
+            None if controls is None else controls.columns(),
+            measured,
         )
     if given.alpha == "ebic":
         return Selection(scope, "none")

@@ -11,7 +11,7 @@ from .._game.blocks import BlockMatrix
 from .._prepare.columns import Columns
 from .._prepare.common_shocks import CommonShocks, principal_components
 from .._prepare.series import spread_over
-from .method import Scope
+from .method import Estimate, Scope
 from .selection import Selection
 from .sources import Sources
 
@@ -25,13 +25,15 @@ _PROBE_NEIGHBOURS = 32
 # Edges per player that shocks must save, since they also remove real links. It is less by the root
 # of the drop in the eigenvalues after them, which a network seldom makes.
 _CLEAR_GAIN = 0.4
-_SHORTER = 0.25  # Neighbours per player, that each shock must save.
+# The most neighbours per player, that a shock must save. A true one saves 1, less the loadings too
+# weak to need a neighbour.
+_SHORTER = 0.6
 _NEARLY_EXACT = 0.03  # Of a series' variance: private shocks are seldom so small.
 _EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
 
 
 def fixed_shocks(columns: Columns, count: int) -> CommonShocks | None:
-    series = columns.series
+    series = columns.series.excerpt()
     if count >= min(series.values.shape):
         raise ValueError(f"common_shocks must be below {min(series.values.shape)}, got {count}")
     if count == 0 or not series.values.any():
@@ -39,11 +41,13 @@ def fixed_shocks(columns: Columns, count: int) -> CommonShocks | None:
     return CommonShocks.fit(series, columns.n_actions, principal_components(series, count)[1])
 
 
-def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
-    """Return the common shocks with which some players are best predicted, if any are needed.
+def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
+    """Return the common shocks with which some players are best predicted, if any are needed, or
+    else the relations under measurement noise, if those had to be found to rule them out.
 
     A network makes large eigenvalues too, so those only suggest numbers of shocks to try.
     """
+    columns = whole.excerpt()
     series, k = columns.series, columns.n_actions
     live = np.flatnonzero(series.seen.reshape(columns.n_players, -1).any(axis=1))
     most = min(_MOST, len(live) // _SERIES_PER_SHOCK * k, int(np.median(columns.counts)) // 8)
@@ -51,14 +55,14 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         return None
     values, directions = principal_components(series, most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
-    scope = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
+    narrow = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
     best, best_gain, simplest, contest = None, 0.0, 0.0, None
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
         if np.quantile(shares[shares > 0], 1 - _MANY) < 4 * count / rows:
             continue
         contest = contest or _Contest(
-            columns, scope, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
+            columns, narrow, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
         )
         shocks = CommonShocks.fit(series, k, directions[:, :count])
         if shocks.shares.max() > 1 / 2 and np.quantile(shocks.shares, 1 - _MANY) < _SLIGHT:
@@ -70,14 +74,15 @@ def find_shocks(columns: Columns, scope: Scope) -> CommonShocks | None:
         return None
     # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
     # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
-    measured = Selection(scope, "if measured").estimate(columns)
+    measured = Selection(scope, "if measured").estimate(whole)
     if measured.noise_model is None or measured.noise_variances is None:
         return best
     sources = np.diff(measured.edges.blocks.starts)[contest.probes].mean()
-    as_short = sources < simplest + _SHORTER * len(best.scores) / k
-    return (
-        None if as_short or np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT else best
-    )
+    # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
+    worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), _SHORTER)
+    as_short = sources < simplest + worth * len(best.scores) / k
+    exact = np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT
+    return measured if as_short or exact else best
 
 
 def _counts_to_try(values: Floats) -> list[int]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.arguments import Floats, Ints
+from .._base.lazy import lazy
 from .series import Series
 
 
@@ -40,10 +41,13 @@ class Columns:
         seen = self.series.seen
         return None if np.all(seen.all(axis=0) | (self.weight == 0)) else seen.view(np.uint8)
 
-    @property
+    @lazy
     def counts(self) -> Floats:
         """The independent observations that each series is worth, with Kish's rule for weights."""
         return np.maximum(self.series.effective_rows() * self.efficiency, 1)
+
+    def excerpt(self) -> Columns:
+        return replace(self, series=self.series.excerpt())
 
     def subset(self, rows: Ints) -> Columns:
         """Give all other rows no weight."""

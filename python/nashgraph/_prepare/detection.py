@@ -14,7 +14,7 @@ from .terms import Cycle, Drift, Line
 
 _TRENDING = 25  # T r² for a correlation with time of five standard errors.
 _LEVEL = 1e-3  # The chance that pure noise is found to have a cycle, or a drift.
-_MOST_CELLS = 2**19  # That the search for cycles reads.
+_MOST_CELLS = 2**17  # That the search for cycles reads.
 _MOST_LINES = 12  # Cycles of different periods.
 _LEAST_REPEATS = 4  # Slower waves are left to the time filter and the drift.
 _BAND = 32  # Frequencies, whose median power is the background against which a line stands out.
@@ -26,12 +26,10 @@ def find_line(series: Series) -> Line | None:
     """Return a line if at least two series trend, since one alone can fake no link."""
     line = Line(max(float(np.ptp(series.setting.time)), 1))
     [time] = line.rows(series.setting)
-    evidence = np.zeros(len(series.values))
-    for part, piece in series.pieces():
-        count = piece.total(np.ones_like(time))
-        spread = piece.total(time**2) - ratio(piece.total(time) ** 2, count)
-        moment = weighted_sum(piece.values, time)
-        evidence[part] = count * ratio(moment**2, spread * dot(piece.values, piece.values))
+    count = series.total(np.ones_like(time))
+    spread = series.total(time**2) - ratio(series.total(time) ** 2, count)
+    moment = weighted_sum(series.values, time)
+    evidence = count * ratio(moment**2, spread * dot(series.values, series.values))
     return (
         line
         if np.sum(evidence > min(_TRENDING, 0.7 * len(time))) >= min(2, len(evidence))
@@ -45,7 +43,10 @@ def find_drift(series: Series) -> Drift | None:
 
     setting = series.setting
     span = float(np.ptp(setting.time))
-    most = min(len(np.unique(setting.time)) // _ROWS_PER_COSINE, _MOST_COSINES)
+    most = min(
+        (len(np.unique(setting.time)) if setting.groups else len(setting.time)) // _ROWS_PER_COSINE,
+        _MOST_COSINES,
+    )
     if most < 1 or len(series.values) < 2:
         return None
     # Sums over short runs of rows are enough to see slow waves, and far fewer.
@@ -54,7 +55,7 @@ def find_drift(series: Series) -> Drift | None:
     waves = Drift(span, most).rows(replace(setting, time=middles))
     power = np.zeros((len(series.values), most))
     for part, piece in series.pieces():
-        centred = (piece.values - piece.mean(piece.values)[:, None]) * piece.seen
+        centred = piece.centred(piece.mean(piece.values))
         sums = np.add.reduceat(centred, runs, axis=1)
         power[part] = ratio(2 * (sums @ waves.T) ** 2, dot(centred, centred)[:, None])
     count = 0
@@ -80,8 +81,13 @@ def find_cycles(series: Series) -> list[Cycle]:
     )
     if len(usual) < 2:
         return []
-    most = max(_MOST_CELLS // len(series.weight), 8)
-    peaks = ratio(np.abs(series.values).max(axis=1), np.sqrt(dot(series.values, series.values)))
+    most = int(
+        np.clip(
+            16 * _MOST_CELLS // len(series.weight), 2, max(_MOST_CELLS // len(series.weight), 16)
+        )
+    )
+    cells = series.excerpt().values
+    peaks = ratio(np.maximum(cells.max(axis=1), -cells.min(axis=1)), np.sqrt(dot(cells, cells)))
     sample = series.take(usual[spread_over(peaks[usual], most)])
     cycles: list[Cycle] = []
     while len(cycles) < _MOST_LINES and (
@@ -133,9 +139,9 @@ class _Spectrum:
         self.white, self.length, self.stride = ratio(white, bound), length, stride
         self.size = fft.next_fast_len(2 * length, real=True)
         power = np.abs(fft.rfft(self.white.astype(np.float32), self.size)) ** 2
-        bands = np.array_split(np.arange(power.shape[1]), max(power.shape[1] // (2 * _BAND), 1))
-        edges = [band[0] for band in bands]
-        medians = np.column_stack([np.median(power[:, band[::2]], axis=1) for band in bands])
+        bands = max(power.shape[1] // (2 * _BAND), 1)
+        edges, width = np.arange(bands) * power.shape[1] // bands, power.shape[1] // bands
+        medians = np.median(power[:, edges[:, None] + np.arange(0, width, 2)], axis=2)
         medians = np.maximum(medians, 1e-6 * power.mean(axis=1, keepdims=True))
         self.background = np.repeat(
             medians / np.log(2), np.diff(edges, append=power.shape[1]), axis=1

@@ -23,7 +23,7 @@ from .series import Series, Step, ratio
 from .standardise import Standardise
 from .terms import ControlTerm, Cycle, RankedLine, Term
 from .time_filter import TimeFilter, autocorrelations
-from .totals import Totals, refuse_shares
+from .totals import Totals, complete_cases, refuse_shares
 
 OPTIONAL = ("codes", "repeats", "totals", "shares", "trends", "filter", "weights")
 _CHECKED_LAGS = 6  # Over which the persistence that is left is measured.
@@ -119,7 +119,7 @@ class Pipeline:
         if "repeats" not in self.recipe.skip:
             self.take(RepeatedRows.fit(self.series))
         if self._timed("repeats"):
-            self.take(FilledCells.fit(self.series))
+            self.take(FilledCells.fit(self.series.excerpt()))
 
     def _rescale_and_set_totals_aside(self) -> None:
         """Totals add up before a transform, but their means and sizes are needed after it."""
@@ -127,9 +127,10 @@ class Pipeline:
         self.magnitude = _magnitudes(series)
         if self.recipe.rescale is None:
             _require_scale(self.panel, self.magnitude)
+        cells = complete_cases(series.excerpt(), k)
         if "shares" not in self.recipe.skip:
-            refuse_shares(series, k)
-        totals = None if "totals" in self.recipe.skip else Totals.fit(series, k)
+            refuse_shares(cells)
+        totals = None if "totals" in self.recipe.skip else Totals.fit(cells, k)
         before = _spreads(series) if totals else None
         if self.recipe.rescale == "log":
             Logs.check(self.panel, series)
@@ -183,8 +184,11 @@ class Pipeline:
     def _efficiency(self) -> Floats:
         series = self.series
         used = max(step.n_parameters for step in self.steps if isinstance(step, Regression))
-        efficiency = np.maximum(1 - ratio(np.full(1, used), series.seen.sum(axis=1)), 0)
+        efficiency = np.maximum(
+            1 - ratio(np.full(1, used), series.total(np.ones(len(series.weight)))), 0
+        )
         if self.recipe.in_time_order:
+            series = series.excerpt()
             strides, root = series.strides(), np.sqrt(series.weight)
             for part, piece in series.pieces():
                 piece.values = piece.values * root

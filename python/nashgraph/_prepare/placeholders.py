@@ -28,17 +28,18 @@ class MissingCodes(Step):
     def fit(cls, series: Series) -> MissingCodes | None:
         suspects: dict[float, list[tuple[int, int]]] = {}
         for part, piece in series.pieces():
+            whole = piece.seen.all()
+            gapped = piece.values if whole else np.where(piece.seen, piece.values, np.nan)
             for sign in (1, -1):
-                cells = np.where(piece.seen, sign * piece.values, -np.inf)
-                edge = cells.max(axis=1)
+                cells = sign * gapped
+                edge = np.fmax.reduce(cells, axis=1)
                 at_edge = cells == edge[:, None]
-                cells[at_edge] = -np.inf
-                next_value = cells.max(axis=1)
-                with np.errstate(invalid="ignore"):
-                    reach = next_value - cells.min(axis=1, where=cells > -np.inf, initial=np.inf)
-                    apart = np.flatnonzero((reach > 0) & (edge - next_value > reach / 2))
+                np.copyto(cells, np.nan, where=at_edge)
+                next_value = np.fmax.reduce(cells, axis=1)
+                reach = next_value - np.fmin.reduce(cells, axis=1)
+                apart = np.flatnonzero((reach > 0) & (edge - next_value > reach / 2))
                 for index in apart:
-                    if _continuous(cells[index, cells[index] > -np.inf]):
+                    if _continuous(cells[index, ~np.isnan(cells[index])]):
                         place = (part.start + index, int(at_edge[index].sum()))
                         suspects.setdefault(sign * edge[index] + 0.0, []).append(place)
         # A value that fills much of a series is one of its states, such as no trade at all.
@@ -134,6 +135,8 @@ def _copies(series: Series) -> Mask:
     mixture = np.random.default_rng(0).uniform(1, 2, len(series.values))
     size = np.maximum(np.abs(series.values[:, :_SAMPLE]).max(axis=1), 1e-300)
     prints = np.einsum("c,ct->t", mixture / size, series.values)
+    if np.diff(np.sort(prints)).all():
+        return np.zeros(len(prints), dtype=bool)
     _, first, which = np.unique(prints, return_index=True, return_inverse=True)
     suspects = np.flatnonzero((first[which] != np.arange(len(prints))) & series.seen.any(axis=0))
     copies = np.zeros(len(prints), dtype=bool)

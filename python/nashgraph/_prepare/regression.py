@@ -38,16 +38,15 @@ class Regression(Removal):
         """`known` counts the terms, from the first, that an earlier step has already reported."""
         setting = series.setting
         design, private = _design(terms, setting, len(series.values))
+        known_rows, design = ~np.isnan(design).any(axis=0), np.nan_to_num(design)
         levels = np.zeros((len(series.values), len(setting.starts)))
         shared, own = (np.zeros((len(levels), len(rows))) for rows in (design, private))
         for part, piece in series.pieces():
             mine = private[:, _players(part, private, len(levels))]
-            seen = piece.seen & ~np.isnan(design).any(axis=0) & ~np.isnan(mine).any(axis=0)
+            seen = piece.seen & known_rows
+            seen &= ~np.isnan(mine).any(axis=0) if len(mine) else True
             piece = replace(piece, seen=seen)
-            fits = [
-                _project(piece, np.nan_to_num(design), np.nan_to_num(x))
-                for x in (piece.values, *mine)
-            ]
+            fits = [_project(piece, design, x) for x in (piece.values, *np.nan_to_num(mine))]
             if len(
                 mine
             ):  # Frisch and Waugh: the own terms' slopes come from what the shared leave.

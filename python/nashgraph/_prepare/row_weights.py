@@ -23,6 +23,7 @@ _LARGEST_SHARE = 0.05  # Of a series' sum of squares, that a larger cell may car
 _GROSS = 3  # Times the largest: a cell that is blanked,
 _MOST_ROWS = 0.25  # if more than this share of rows would be weighed down for one cell.
 _SHARED = 0.1  # The excess variance of row sizes, from which it inflates chance correlations.
+_MOST_PRODUCTS = 2**14
 _LEAST_DEGREES = 4  # Of the Student distribution behind the weights; fewer add only noise.
 
 
@@ -51,7 +52,7 @@ class RowWeights(Step):
         used = series.seen.any(axis=0)
         if used.sum() < 4 * _LARGEST:
             return None
-        centre, scale = _robust_scales(series)
+        centre, scale = _robust_scales(series.excerpt())
         largest = max(_LARGEST, np.sqrt(_LARGEST_SHARE * used.sum()))
         step = cls(centre, scale, largest, np.inf, 1, np.inf, 1, np.zeros(0, int))
         sizes = _Sizes(step, series)
@@ -107,28 +108,35 @@ class _Sizes:
     def __init__(self, step: RowWeights, series: Series) -> None:
         rows = len(series.weight)
         self.count, squares, self.peak = np.zeros((3, rows))
-        self.shifts = np.unique(np.linspace(0.15, 0.5, 3) * rows // 1 + 1).astype(int) % rows
-        self.products = np.zeros((len(self.shifts), rows))
+        shifts = np.unique(np.linspace(0.15, 0.5, 3) * rows // 1 + 1).astype(int) % rows
+        # Products of distant rows are needed only on average.
+        self.products = np.zeros((len(shifts), min(rows, _MOST_PRODUCTS)))
+        first = np.arange(self.products.shape[1])
+        self.partners = (first - shifts[:, None]) % rows
         self.own_variance, self.blanked = 0.0, 0
         for part, piece in series.pieces():
             seen = piece.seen & np.isfinite(step.scale[part, None])
-            z = ((piece.values - step.centre[part, None]) / step.scale[part, None]).astype(
-                np.float32
+            z = np.empty(seen.shape, np.float32)
+            np.multiply(
+                piece.centred(step.centre[part]),
+                1 / step.scale[part, None],
+                out=z,
+                casting="same_kind",
             )
             if np.isfinite(step.gross):
                 self.blanked += int(np.sum(seen & (np.abs(z) > step.gross)))
                 seen &= np.abs(z) <= step.gross
-            z *= seen
-            square = z * z
-            self.count += seen.sum(axis=0)
-            self.peak = np.maximum(self.peak, square.max(axis=0))
+                z *= seen
+            square, whole = z * z, seen.all()
+            self.count += len(seen) if whole else seen.sum(axis=0)
+            np.maximum(self.peak, square.max(axis=0), out=self.peak)
             np.minimum(square, 1e4 * step.largest**2, out=square)
             squares += square.sum(axis=0)
-            cells = np.maximum(seen.sum(axis=1), 1)
+            cells = rows if whole else np.maximum(seen.sum(axis=1), 1)
             fourth = np.einsum("ct,ct->c", square, square) - square.sum(axis=1) ** 2 / cells
             self.own_variance += float(fourth.sum())
-            for products, shift in zip(self.products, self.shifts, strict=True):
-                products += np.einsum("ct,ct->t", z, np.roll(z, shift, axis=1))
+            for products, others in zip(self.products, self.partners, strict=True):
+                products += np.einsum("ct,ct->t", z[:, : len(others)], z.take(others, axis=1))
         self.mean = ratio(squares, self.count)
 
     def volatility(self) -> dict[str, Any]:
@@ -140,7 +148,7 @@ class _Sizes:
         if used.sum() < 4 * _LARGEST or self.count.max() < 3:
             return {}
         norms = np.sqrt(self.mean * self.count)
-        scales = np.array([norms * np.roll(norms, shift) for shift in self.shifts])
+        scales = norms[: self.products.shape[1]] * norms[self.partners]
         cells = self.count[used].mean()
         overlap = (
             max(float(np.mean(ratio(self.products, scales)[scales > 0] ** 2)), 1 / cells)
@@ -168,7 +176,7 @@ def _robust_scales(series: Series) -> tuple[Floats, Floats]:
     for part, piece in series.pieces():
         count = piece.total(ones)
         centre[part] = ratio(piece.values.sum(axis=1), count)
-        squares = np.square(piece.values - centre[part, None]) * piece.seen
+        squares = np.square(piece.centred(centre[part]))
         variance = ratio(weighted_sum(squares, ones), count)
         scale[part] = np.sqrt(variance)
         relative = ratio(squares, variance[:, None])

@@ -16,6 +16,7 @@ from .._data.panel import Panel, refuse_cells
 from .._data.setting import Setting
 
 _PIECE = 2**16  # Cells handled at once, which keeps the temporary arrays in cache.
+_RUNS, _RUN = 16, 1024  # In an excerpt, and the observations in each.
 
 
 @dataclass(eq=False)
@@ -38,7 +39,7 @@ class Series:
         count = len(panel)
         setting = setting or Setting.plain(panel)
         values = np.empty((*panel.shape[1:], count))
-        step = max(_PIECE // values[..., 0].size, 64)
+        step = max(_PIECE // 4 // values[..., 0].size, 64)
         for start in range(0, count, step):
             values[..., start : start + step] = np.moveaxis(
                 panel.values[start : start + step], 0, 2
@@ -47,7 +48,8 @@ class Series:
         seen = np.isfinite(values)
         if not seen.all():
             refuse_cells(panel, "infinity", np.isinf(panel.values))
-        seen[:, setting.weight == 0] = False
+        if not setting.weight.all():
+            seen[:, setting.weight == 0] = False
         series = cls(values, seen, setting, setting.weight)
         series.clear_gaps()
         return series
@@ -62,6 +64,20 @@ class Series:
     def take(self, chosen: Ints | Mask) -> Series:
         """Copy some of the series."""
         return self._of_cells(self.values[chosen], self.seen[chosen])
+
+    def of_rows(self, kept: Ints) -> Series:
+        """Copy some of the observations."""
+        volatility = np.broadcast_to(self.volatility, self.weight.shape)[kept]
+        cells = self.values.take(kept, axis=1), self.seen.take(kept, axis=1)
+        return Series(*cells, self.setting.of_rows(kept), self.weight[kept], volatility)
+
+    def excerpt(self) -> Series:
+        """Return a few runs of a very long panel, which show what to do with all of it."""
+        used = np.flatnonzero(self.setting.weight)
+        if len(used) <= 4 * _RUNS * _RUN:
+            return self
+        starts = np.linspace(0, len(used) - _RUN, _RUNS).astype(int)
+        return self.of_rows(used[(starts[:, None] + np.arange(_RUN)).ravel()])
 
     def _of_cells(self, values: Floats, seen: Mask) -> Series:
         return Series(values, seen, self.setting, self.weight, self.volatility)
@@ -93,7 +109,7 @@ class Series:
     def strides(self) -> Ints:
         """Return the usual number of periods between each series' observations."""
         stride, clock = np.ones(len(self.values), dtype=int), self.setting.clock
-        for index in np.flatnonzero(self.seen.mean(axis=1) < 0.7):
+        for index in () if self.seen.all() else np.flatnonzero(self.seen.mean(axis=1) < 0.7):
             if len(steps := np.diff(clock[self.seen[index]])):
                 stride[index] = np.sort(steps)[(len(steps) - 1) // 2]
         return stride
@@ -101,6 +117,11 @@ class Series:
     def clear_gaps(self) -> None:
         if not self.seen.all():
             np.copyto(self.values, 0, where=~self.seen)
+
+    def centred(self, centres: Floats) -> Floats:
+        """Return the values less a number per series, with 0 in the gaps."""
+        cells = self.values - centres[:, None]
+        return cells if self.seen.all() else np.multiply(cells, self.seen, out=cells)
 
     def total(self, per_row: Floats) -> Floats:
         """Sum a number per observation over each series' observed cells."""
@@ -194,4 +215,6 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """Divide, with 0 where the bottom is not positive."""
+    if (bottom > 0).all():
+        return top / bottom
     return np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom > 0)

@@ -26,8 +26,8 @@ class Standardise(Step):
         mean, scale = np.zeros((2, len(series.values)))
         for part, piece in series.pieces():
             mean[part] = piece.mean(piece.values)
-            centred = piece.values - mean[part, None]
-            scale[part] = np.sqrt(piece.mean(np.square(centred, where=piece.seen, out=0 * centred)))
+            centred = piece.centred(mean[part])
+            scale[part] = np.sqrt(piece.mean(np.square(centred, out=centred)))
         return cls(mean, np.where(scale > _ROUND_OFF * magnitude, scale, 0))
 
     def apply(self, series: Series) -> None:

@@ -13,7 +13,7 @@ from .series import Removal, Remover, Series, dot, owners, ratio, spread_over
 
 _LONGEST = 12  # Lags in a filter,
 _ROWS_PER_LAG = 20  # of which each needs this many observations.
-_MOST_CELLS = 2**18  # That the choice of a filter's order reads.
+_MOST_CELLS = 2**16  # That the choice of a filter's order reads.
 _WORTHWHILE = 0.03  # The share of variance that lags past the first must remove.
 _AFFORDABLE = 0.25  # The share of cells that those lags may turn into gaps.
 
@@ -30,11 +30,12 @@ class TimeFilter(Removal):
 
     @classmethod
     def fit(cls, series: Series, detrended: bool) -> TimeFilter | None:
+        share = len((excerpt := series.excerpt()).weight) / len(series.weight)
+        runs, series = max(round(share * len(series.setting.starts)), 1), excerpt
         strides = series.strides()
         lag1, pairs = np.zeros((2, len(series.values)))
         for part, piece in series.pieces():
             lag1[part, None], pairs[part] = autocorrelations(piece, strides[part], 1)
-        runs = len(series.setting.starts)
         coefficients = np.zeros((len(lag1), _LONGEST))
         for members, rho in persistence.filter_groups(lag1, pairs, runs, detrended):
             most = max(_MOST_CELLS // len(series.weight), 4)
@@ -101,19 +102,22 @@ class TimeFilter(Removal):
 
 def autocorrelations(piece: Series, strides: Ints, lags: int) -> tuple[Floats, Floats]:
     """Return the correlations about 0 at each lag, and the pairs of cells behind the last."""
-    found = np.zeros((len(strides), lags))
-    unbroken = (np.diff(piece.setting.clock) == 1).all() and piece.seen.all()
-    earlier, count = piece, len(piece.weight)
+    found, count = np.zeros((len(strides), lags)), len(piece.weight)
+    unbroken = piece.setting.unbroken and piece.seen.all()
+    earlier, squares = piece, dot(piece.values, piece.values)
     for lag in range(1, lags + 1):
         if unbroken:
             now, before, pairs = piece.values[:, lag:], piece.values[:, :-lag], max(count - lag, 0)
+            ends = piece.values[:, :lag], piece.values[:, -lag:]
+            sizes = [np.maximum(squares - dot(end, end), 0) for end in ends]
         else:
             earlier = earlier.earlier(strides)
             both = piece.seen & earlier.seen
             now, before, pairs = piece.values * both, earlier.values * both, both.sum(axis=1)
-        size = np.sqrt(dot(now, now)) * np.sqrt(dot(before, before))
+            sizes = [dot(now, now), dot(before, before)]
+        size = np.sqrt(sizes[0]) * np.sqrt(sizes[1])
         found[:, lag - 1] = ratio(dot(now, before), size)
-    return found, np.where(size > 0, pairs, 0)
+    return found.clip(-1, 1), np.where(size > 0, pairs, 0)
 
 
 def _autoregression(sample: Series, strides: Ints) -> Floats | None:

@@ -28,9 +28,8 @@ class Totals(Step):
     n_actions: int
 
     @classmethod
-    def fit(cls, series: Series, n_actions: int) -> Totals | None:
-        """Find totals, unless some exact relation is no total, as among exact equilibria."""
-        cells = _complete_rows(series, n_actions)
+    def fit(cls, cells: Floats, n_actions: int) -> Totals | None:
+        """Find totals in `complete_cases`, unless some exact relation is no total."""
         live = np.flatnonzero(np.ptp(cells, axis=1) > 0) if cells.size else np.zeros(0, int)
         live = live[np.argsort(cells[live].var(axis=1), kind="stable")] if len(live) else live
         found = []
@@ -84,9 +83,8 @@ class Totals(Step):
         ]
 
 
-def refuse_shares(series: Series, n_actions: int) -> None:
+def refuse_shares(cells: Floats) -> None:
     """Raise if the players' actions add up to a constant, which links each player to all others."""
-    cells = _complete_rows(series, n_actions)
     if len(cells) < 3 or cells.shape[1] < _SPARE_ROWS:
         return
     variances = cells.var(axis=1)
@@ -100,16 +98,18 @@ def refuse_shares(series: Series, n_actions: int) -> None:
         )
 
 
-def _complete_rows(series: Series, n_actions: int) -> Floats:
+def complete_cases(series: Series, n_actions: int) -> Floats:
     """Return (players, cases): a few cases per player, each a row's action without a gap."""
     count = len(series.weight)
     seen = series.seen.reshape(-1, n_actions, count)
     whole = (seen | ~seen.any(axis=2, keepdims=True)).all(axis=0) & seen.any(axis=0)
     actions, rows = np.nonzero(whole)
     chosen = np.linspace(0, len(rows) - 1, min(len(rows), len(seen) + 10 * _SPARE_ROWS)).astype(int)
-    cells = series.values.reshape(seen.shape)[:, actions[chosen], rows[chosen]]
+    cells = series.values.reshape(len(seen), -1).take(
+        actions[chosen] * count + rows[chosen], axis=1
+    )
     for action in np.unique(actions[chosen]):
-        own = actions[chosen] == action
+        own = slice(*np.searchsorted(actions[chosen], [action, action + 1]))
         cells[:, own] -= cells[:, own].mean(axis=1, keepdims=True)
     return cells
 
