@@ -8,7 +8,6 @@
 #include <tuple>
 #include <vector>
 
-#include "nashgraph/resources.hpp"
 #include "nashgraph/samples.hpp"
 #include "nashgraph/sparse_rows.hpp"
 
@@ -21,7 +20,6 @@ namespace py = pybind11;
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using RowArrays = std::tuple<Array<Index>, Array<Player>, Array<double>>;
-using Limits = std::tuple<int, Index, py::object>;  // Threads, bytes, and a progress callback.
 
 template <class T>
 std::vector<T> to_vector(const Array<T>& array) {
@@ -68,22 +66,6 @@ inline Samples to_samples(const py::array& x, const std::optional<Array<double>>
           x.shape(2),
           {step(0), step(1), step(2)},
           weights ? weights->data() : nullptr};
-}
-
-/// The heartbeat passes on Ctrl-C and reports progress. It borrows from `limits`.
-inline Resources to_resources(const Limits& limits) {
-  const py::handle progress = std::get<2>(limits);
-  return {std::get<0>(limits), std::get<1>(limits), [progress](Index finished) {
-            const py::gil_scoped_acquire locked;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            if (!progress.is_none()) progress(finished);
-          }};
-}
-
-template <class Call>
-auto without_gil(const Call& call) {
-  const py::gil_scoped_release released;
-  return call();
 }
 
 }  // namespace nashgraph::bindings

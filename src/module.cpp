@@ -2,6 +2,7 @@
 // a process. python/nashgraph/_base/_core.pyi describes them.
 
 #include "arrays.hpp"
+#include "calls.hpp"
 #include "names.hpp"
 #include "nashgraph/flow.hpp"
 #include "nashgraph/game.hpp"
@@ -29,9 +30,10 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
                         to_rows(start),
                         {}};
   const Settings settings{tol, max_iter, named(kStrategies, strategy), shard, n_shards};
-  const Resources resources = to_resources(limits);
   py::list results;
-  for (Solution& s : without_gil([&] { return solve(problem, settings, resources); })) {
+  for (Solution& s : without_gil(limits, [&](const Resources& resources) {
+         return solve(problem, settings, resources);
+       })) {
     results.append(py::make_tuple(to_arrays(s.weights), to_array(s.alpha), to_array(s.dual_gap),
                                   to_array(s.converged), to_array(s.n_iter),
                                   name_of(kStrategies, s.strategy)));
@@ -39,25 +41,57 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
   return results;
 }
 
-py::dict select_rows(const py::array& x, const std::optional<Array<double>>& sample_weight,
-                     const std::optional<Array<std::uint8_t>>& seen, const Optional& factors,
-                     const Optional& candidates, const Array<double>& counts,
-                     const Array<double>& units, Index max_neighbours, std::string_view model,
-                     Index n_outside, const Array<Player>& targets, const Limits& limits) {
+/// The arguments of a selection, which keep alive the arrays that its problem points into.
+struct SelectionJob {
+  explicit SelectionJob(const py::dict& job)
+      : x(job["x"]),
+        weight(job["sample_weight"].cast<std::optional<Array<double>>>()),
+        seen(job["seen"].cast<std::optional<Array<std::uint8_t>>>()),
+        problem{to_samples(x, weight),
+                to_rows(job["factors"].cast<Optional>()),
+                to_rows(job["candidates"].cast<Optional>()),
+                to_vector(job["counts"].cast<Array<double>>()),
+                to_vector(job["units"].cast<Array<double>>()),
+                job["max_neighbours"].cast<Index>(),
+                named(kModels, job["model"].cast<std::string>()),
+                job["n_outside"].cast<Index>(),
+                to_vector(job["targets"].cast<Array<Player>>()),
+                seen ? seen->data() : nullptr} {
+    if (seen && seen->size() != x.size()) throw py::value_error("one mark per cell");
+  }
+
+  py::array x;
+  std::optional<Array<double>> weight;
+  std::optional<Array<std::uint8_t>> seen;
+  SelectionProblem problem;
+};
+
+py::dict gather_shard(const py::dict& arguments, Index shard, Index n_shards,
+                      const Limits& limits) {
+  const SelectionJob job(arguments);
+  const std::vector<Candidates> found = without_gil(limits, [&](const Resources& resources) {
+    return gather_candidates(job.problem, shard, n_shards, resources);
+  });
+  py::dict pools;
+  for (Index player = 0; player < static_cast<Index>(found.size()); ++player) {
+    const Candidates& own = found[player];
+    if (!own.players.empty())
+      pools[py::int_(player)] = py::make_tuple(own.players, own.n_fixed, own.capped);
+  }
+  return pools;
+}
+
+py::dict select_rows(const py::dict& arguments, const py::dict& pools, const Limits& limits) {
   using py::literals::operator""_a;
-  if (seen && seen->size() != x.size()) throw py::value_error("one mark per cell");
-  const SelectionProblem problem{to_samples(x, sample_weight),
-                                 to_rows(factors),
-                                 to_rows(candidates),
-                                 to_vector(counts),
-                                 to_vector(units),
-                                 max_neighbours,
-                                 named(kModels, model),
-                                 n_outside,
-                                 to_vector(targets),
-                                 seen ? seen->data() : nullptr};
-  const Resources resources = to_resources(limits);
-  Selection found = without_gil([&] { return select(problem, resources); });
+  SelectionJob job(arguments);
+  if (!pools.empty()) job.problem.gathered.resize(job.problem.n_inside());
+  for (const auto& [player, pool] : pools) {
+    Candidates& own = job.problem.gathered.at(player.cast<Index>());
+    std::tie(own.players, own.n_fixed, own.capped) =
+        pool.cast<std::tuple<std::vector<Player>, Index, bool>>();
+  }
+  Selection found = without_gil(
+      limits, [&](const Resources& resources) { return select(job.problem, resources); });
   py::list directions;
   for (const Direction direction : found.directions)
     directions.append(name_of(kDirections, direction));
@@ -73,12 +107,13 @@ Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, do
                        const py::array& x, std::string_view name, const Limits& limits) {
   const Game game{to_rows(weights), to_vector(offset), budget};
   const Samples samples = to_samples(x);
-  const Resources resources = to_resources(limits);
   const Quantity quantity = named(kQuantities, name);
   const Index axes = quantity == Quantity::kBestResponse ? 3 : 2;
   Writable result(std::vector<py::ssize_t>(x.shape(), x.shape() + axes));
   double* out = result.mutable_data();
-  without_gil([&] { evaluate(game, samples, quantity, out, resources); });
+  without_gil(limits, [&](const Resources& resources) {
+    evaluate(game, samples, quantity, out, resources);
+  });
   return result;
 }
 
@@ -88,10 +123,9 @@ void transform_rows(const FlowArrays& arrays, Writable& rows, const Limits& limi
   const auto& [links, sources, n_sources, order] = arrays;
   if (rows.shape(1) != order.size()) throw py::value_error("one column per coordinate");
   const Flow flow{to_rows(links), to_rows(sources), n_sources, to_vector(order)};
-  const Resources resources = to_resources(limits);
   double* data = rows.mutable_data();
   const Index count = rows.shape(0);
-  without_gil([&] { transform(flow, data, count, resources); });
+  without_gil(limits, [&](const Resources& resources) { transform(flow, data, count, resources); });
 }
 
 void propagate_rows(const FlowArrays& flow, Writable rows, const Limits& limits) {
@@ -119,9 +153,8 @@ PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
   module.def("solve", solve_rows, "x"_a, "sample_weight"_a, "alphas"_a, "relative"_a, "targets"_a,
              "factors"_a, "candidates"_a, "start"_a, "tol"_a, "max_iter"_a, "strategy"_a, "shard"_a,
              "n_shards"_a, "limits"_a);
-  module.def("select", select_rows, "x"_a, "sample_weight"_a, "seen"_a, "factors"_a, "candidates"_a,
-             "counts"_a, "units"_a, "max_neighbours"_a, "model"_a, "n_outside"_a, "targets"_a,
-             "limits"_a);
+  module.def("gather", gather_shard);
+  module.def("select", select_rows);
   module.def("evaluate", evaluate_game);
   module.def("propagate", propagate_rows, "flow"_a, "rows"_a.noconvert(), "limits"_a);
   module.def("project", project_rows, "flow"_a, "rows"_a.noconvert(), "accuracy"_a, "limits"_a);

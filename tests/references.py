@@ -23,7 +23,8 @@ def judged(x, solution, factors=None):
 
 def assert_certified(x, solution, tol=1e-6, factors=None):
     assert solution.converged[solution.game.solved].all()
-    assert judged(x, solution, factors)[1].max() <= 1.01 * tol + 1e-12
+    objectives, gaps = judged(x, solution, factors)
+    assert (gaps <= 1.01 * tol * objectives + 1e-12).all()
 
 
 def convex_row(x, player, alpha, factors=None):

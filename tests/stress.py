@@ -83,8 +83,10 @@ def check(seed):
     rows = solution.game.weights.toarray().reshape(n, k, n * k)
     assert np.isfinite(rows).all()
     for i in np.flatnonzero(solution.converged):
-        gap = objective_and_gap(weighted, i, rows[i], solution.alpha[i], factors[i])[1]
-        assert gap <= 1.05 * options["tol"] + 1e-11, f"player {i} has a gap of {gap:.3g}"
+        objective, gap = objective_and_gap(weighted, i, rows[i], solution.alpha[i], factors[i])
+        assert gap <= 1.05 * options["tol"] * objective + 1e-11, (
+            f"player {i} has a gap of {gap:.3g}"
+        )
     return solution.converged.mean()
 
 

@@ -80,7 +80,7 @@ def test_totals_follow_their_parts_and_leave_the_parts_graph_alone(count):
     weights = model.game_.weights.toarray()
     np.testing.assert_allclose(weights[:40, :40], fit(x).game_.weights.toarray(), atol=1e-8)
     assert not weights[:, 40:].any()
-    np.testing.assert_allclose(model.predict(table)[:, 40:], table.iloc[:, 40:], atol=1e-8)
+    np.testing.assert_allclose(model.predict(table).iloc[:, 40:], table.iloc[:, 40:], atol=1e-8)
     assert "'All' is a total" in model.summary()
 
 

@@ -14,8 +14,7 @@ Array = NDArray[np.float64]
 def objective_and_gap(
     x: Array, player: int, row: Array, alpha: float, factors: Array | None = None
 ) -> tuple[float, float]:
-    """Judge one player's (k, n k) row of W. The objective is over that at W = 0, and the gap
-    over the objective itself, after the allowance for round-off that docs/method.md states."""
+    """Judge one player's (k, n k) row of W. Both figures are over its objective at W = 0."""
     n_samples, n, k = x.shape
     flat = x.reshape(n_samples, -1).astype(float, copy=False)
     own = flat[:, player * k : (player + 1) * k]
@@ -38,4 +37,4 @@ def objective_and_gap(
     dual = (2 * np.sum(point * own) - np.sum(point**2)) / n_samples
 
     null = np.sum(own**2) / n_samples or 1.0
-    return float(primal / null), float(max(primal - dual - 2e-13 * null, 0) / (primal or 1.0))
+    return float(primal / null), float((primal - dual) / null)

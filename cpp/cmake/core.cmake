@@ -4,9 +4,10 @@
 option(NASHGRAPH_UNITY "Compile each folder as one unit; turn it off for quick rebuilds" ON)
 
 find_package(Threads REQUIRED)
-find_package(OpenMP COMPONENTS CXX)
-if(NOT OpenMP_CXX_FOUND)
-  message(WARNING "No OpenMP: nashgraph will run on one thread")
+# LLVM's OpenMP runtime aborts when a second copy starts, and on macOS PyTorch and conda's NumPy each
+# bring one. Without OpenMP, the core runs the same loops on plain threads.
+if(NOT APPLE)
+  find_package(OpenMP COMPONENTS CXX)
 endif()
 
 get_filename_component(NASHGRAPH_CPP "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
@@ -52,7 +53,7 @@ function(nashgraph_add_core target level)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${NASHGRAPH_CPP}/include>"
                                               "$<INSTALL_INTERFACE:include>")
-  target_link_libraries(${target} PRIVATE Threads::Threads
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
                                           $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._base.arguments import Floats
 from ._base.interrupts import interruptible
-from ._base.labels import abridged
+from ._base.labels import abridged, positions
 from ._base.sparse_rows import SparseRows
 from ._data.edge_lists import edge_list
 from ._game.equilibria import EquilibriumSet
@@ -34,7 +34,8 @@ class SetDistance(NamedTuple):
 
 
 def edge_scores(truth: Any, estimate: Any, directed: bool = True) -> EdgeScores:
-    """Score edges, given as games, (source, target) pairs or networkx graphs.
+    """Score edges, given as games, (source, target) pairs, networkx graphs, or matrices laid out
+    like `Game.block_norms`.
 
     Edges into players that a solve left out of its targets are not counted.
 
@@ -49,13 +50,16 @@ def edge_scores(truth: Any, estimate: Any, directed: bool = True) -> EdgeScores:
         first, second = (abridged(game.players) for game in games)
         raise ValueError(f"the games have different players: one has {first}; the other {second}")
     unknown = {player for game in games for player in game.unsolved}
+    players = games[0].players if games else None
+    lists = [[tuple(edge) for edge in edge_list(graph, players)] for graph in graphs]
+    for name, edges in zip(("truth", "estimate"), lists, strict=True):
+        if any(len(edge) != 2 for edge in edges):
+            raise ValueError(f"{name} must be (source, target) pairs, a graph or a square matrix")
+        if players is not None:
+            positions(name, (end for edge in edges for end in edge), players)
     true, found = (
-        {
-            edge if directed else frozenset(edge)
-            for edge in map(tuple, edge_list(graph))
-            if edge[1] not in unknown
-        }
-        for graph in graphs
+        {edge if directed else frozenset(edge) for edge in edges if edge[1] not in unknown}
+        for edges in lists
     )
     hits = len(true & found)
     return EdgeScores(

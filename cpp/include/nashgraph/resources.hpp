@@ -22,7 +22,8 @@ class MemoryLimitError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The calling thread's OpenMP limit, capped by the processors that it may run on.
+/// The calling thread's OpenMP limit, capped by the processors that it may run on and by any
+/// quota of processor time.
 int default_threads();
 
 }  // namespace nashgraph

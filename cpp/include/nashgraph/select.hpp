@@ -19,6 +19,13 @@ enum class NoiseModel : std::uint8_t {
   kNone,         ///< No model: each player's best predictors.
 };
 
+/// The players from whom one player's neighbours are chosen.
+struct Candidates {
+  std::vector<Player> players;  ///< Itself, its known neighbours, then candidates, best first.
+  Index n_fixed = 1;            ///< Itself and its known neighbours.
+  bool capped = false;          ///< Whether the limit on candidates kept out some that it needed.
+};
+
 /// Centred, standardised samples whose neighbourhoods are to be chosen without an alpha.
 struct SelectionProblem {
   Samples samples;
@@ -43,6 +50,9 @@ struct SelectionProblem {
 
   /// Row-major (columns, samples): 0 marks a gap, where the sample must be 0. Null without gaps.
   const std::uint8_t* seen = nullptr;
+
+  /// If given, per player: what gather_candidates() found for this problem, in all of its shards.
+  std::vector<Candidates> gathered = {};
 
   [[nodiscard]] Index n_inside() const { return samples.n_players - n_outside; }
 };
@@ -79,5 +89,9 @@ struct Selection {
 
 /// Takes candidates from each player's lasso path and chooses among them; see docs/method.md.
 Selection select(const SelectionProblem& problem, const Resources& resources = {});
+
+/// The first step of select(), for one of `n_shards` equal runs of the players. The rest get none.
+std::vector<Candidates> gather_candidates(const SelectionProblem& problem, Index shard,
+                                          Index n_shards, const Resources& resources = {});
 
 }  // namespace nashgraph

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -36,7 +37,8 @@ SampleReader::SampleReader(const Samples& samples)
   auto total = static_cast<double>(n_samples());
   if (samples.weights != nullptr) {
     const Eigen::Map<const Eigen::ArrayXd> weights(samples.weights, n_samples());
-    total = weights.sum();
+    // Eigen's own sum would depend on where the weights lie in memory.
+    total = std::accumulate(weights.begin(), weights.end(), 0.0);
     if (!(weights >= 0).all() || !std::isfinite(total) || total == 0) {
       throw std::invalid_argument("sample weights must be finite, at least 0 and not all 0");
     }

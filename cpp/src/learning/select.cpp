@@ -28,6 +28,13 @@ void validate(const SelectionProblem& problem, Index n_columns) {
       (problem.model != NoiseModel::kNone || problem.targets.back() >= problem.n_inside())) {
     throw std::invalid_argument("targets need NoiseModel::kNone, and may not be outside players");
   }
+  bool sound = problem.gathered.empty() || length(problem.gathered) == problem.n_inside();
+  for (const auto& [players, n_fixed, capped] : problem.gathered) {
+    sound = sound && n_fixed >= 1 && n_fixed <= length(players);
+    for (const Player player : players)
+      sound = sound && player >= 0 && player < problem.samples.n_players;
+  }
+  if (!sound) throw std::invalid_argument("gathered must hold every player's candidates");
 }
 
 bool claims_measurement(Selection::Status status) {
@@ -91,7 +98,9 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   Selection selection;
   std::vector<Pool> pools(data.problem.n_inside());
   tick("H");  // DBG
-  gather_pools(data, path, paths, pools);
+  if (data.problem.gathered.empty()) gather_pools(data, path, paths, pools);
+  std::transform(data.problem.gathered.begin(), data.problem.gathered.end(), pools.begin(),
+                 [](const Candidates& given) { return Pool{given}; });
   tick("pools");  // DBG
   if (getenv("DBG")) {
     double s = 0;
@@ -135,24 +144,45 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   return selection;
 }
 
-}  // namespace
-
-Selection select(const SelectionProblem& problem, const Resources& resources) {
+template <class Job>
+void with_paths(const SelectionProblem& problem, Settings settings, const Resources& resources,
+                const Job& job) {
   const SampleReader reader(problem.samples);
   validate(problem, reader.n_columns());
-  tick("start");  // DBG
   // Each player's blocks are read many times over, which repays holding all of H.
-  Settings settings;
   if (problem.targets.empty() && !problem.candidates.given() &&
       Cache::dense_fits(reader, resources.max_memory)) {
     settings.strategy = Strategy::kDense;
   }
-  Selection selection;
   const Problem path = candidate_path(problem);
   Paths::run(path, settings, resources, [&](Paths& paths, Team& team) {
-    selection = choose(Observations(problem, paths.cache().covariance(), team), path, paths);
+    job(Observations(problem, paths.cache().covariance(), team), path, paths);
   });
+}
+
+}  // namespace
+
+Selection select(const SelectionProblem& problem, const Resources& resources) {
+  Selection selection;
+  with_paths(problem, {}, resources,
+             [&](const Observations& data, const Problem& path, Paths& paths) {
+               selection = choose(data, path, paths);
+             });
   return selection;
+}
+
+std::vector<Candidates> gather_candidates(const SelectionProblem& problem, Index shard,
+                                          Index n_shards, const Resources& resources) {
+  Settings settings;
+  settings.shard = shard;
+  settings.n_shards = n_shards;
+  std::vector<Pool> pools;
+  with_paths(problem, settings, resources,
+             [&](const Observations& data, const Problem& path, Paths& paths) {
+               pools.resize(problem.n_inside());
+               gather_pools(data, path, paths, pools);
+             });
+  return {pools.begin(), pools.end()};
 }
 
 }  // namespace nashgraph

@@ -57,7 +57,7 @@ std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets
 
 /// Puts these players straight after the pool's own, in their order.
 void promote(Pool& pool, const std::vector<Player>& players) {
-  Pool ordered{{pool.players.front()}};
+  Pool ordered{{{pool.players.front()}}};
   for (const Player player : players) ordered.block_of(player);
   for (const Player player : pool.players) ordered.block_of(player);
   pool.players = ordered.players;
@@ -213,7 +213,7 @@ void RelationSearch::substitute() {
       const Player pivot = basis_.pivots[index];
       const Circuit& own = basis_.circuits[index];
       const auto cancel = [&](Player member, const Circuit& other) {
-        Pool both{{pivot}};
+        Pool both{{{pivot}}};
         for (const Circuit* circuit : {&own, &other}) {
           for (const Player player : circuit->players) {
             if (player != member) both.block_of(player);

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -69,11 +70,11 @@ class Companion {
 
 }  // namespace
 
-std::future<void> launch(std::function<void()> job) {
-  thread_local Companion companion;
+std::future<void> launch(std::function<void()> job, int companion) {
+  thread_local std::map<int, Companion> companions;
   Task task(std::move(job));
   std::future<void> result = task.get_future();
-  companion.inbox().post(std::move(task));
+  companions[companion].inbox().post(std::move(task));
   return result;
 }
 

@@ -5,10 +5,10 @@
 
 namespace nashgraph {
 
-/// Runs `job` on a companion of the calling thread, which lives as long as that thread does.
+/// Runs `job` on one of the calling thread's companions, which live as long as that thread does.
 ///
 /// GNU OpenMP keeps one pool per launching thread, and a pool hangs after fork(). A child process
 /// gets a new companion, and with it a sound pool, whatever its parent had done with OpenMP.
-std::future<void> launch(std::function<void()> job);
+std::future<void> launch(std::function<void()> job, int companion = 0);
 
 }  // namespace nashgraph

@@ -1,9 +1,13 @@
 #include "runtime/team.hpp"
 
 #include <algorithm>
+#include <climits>
+#include <cstdlib>
 #include <exception>
+#include <thread>
 
 #include "runtime/launcher.hpp"
+#include "runtime/processors.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -17,19 +21,45 @@ constexpr double kWorkPerThread = 2e7;  // About what starting a thread costs.
 
 struct Cancelled : std::exception {};
 
+thread_local int own_place = 0;
+
+/// Runs `body`, which must not throw, on so many threads at once, each with its place.
+template <class Body>
+void run_together(int size, const Body& body) {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(size)
+  body(omp_get_thread_num());
+#else
+  std::vector<std::future<void> > others;
+  others.reserve(size);
+  for (int place = 1; place < size; ++place)
+    others.push_back(launch([&body, place] { body(place); }, place));
+  body(0);
+  for (const std::future<void>& other : others) other.wait();
+#endif
+}
+
 }  // namespace
 
 int default_threads() {
+  static const std::optional<int> quota = processor_quota();
+  const char* asked = std::getenv("OMP_NUM_THREADS");
+  const int limit = asked != nullptr && std::atoi(asked) > 0 ? std::atoi(asked)
+                                                             : INT_MAX;  // NOLINT(*-conversion)
 #ifdef _OPENMP
-  return std::min(omp_get_max_threads(), omp_get_num_procs());
+  const std::optional<int> hidden = hidden_processors();
+  const int threads =
+      hidden ? std::min(limit, *hidden) : std::min(omp_get_max_threads(), omp_get_num_procs());
 #else
-  return 1;
+  const int threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, limit);
 #endif
+  return std::min(threads, quota.value_or(threads));
 }
 
 Team::Team(const Resources& resources, int size)
     : resources_(resources),
       size_(size),
+      accompanied_(size > 1),
       memory_(resources.max_memory, size),
       next_beat_(std::chrono::steady_clock::now() + kBeat) {}
 
@@ -42,7 +72,13 @@ void Team::run(const Resources& resources, double work, const std::function<void
   if (team.size_ == 1) {
     job(team);
   } else {
-    auto running = launch([&] { job(team); });
+    auto running = launch([&] {
+      unpin_thread();
+      thread_local int started = 1;
+      if (team.size_ > started) team.size_ = started + startable_threads(team.size_ - started);
+      started = team.size_;
+      job(team);
+    });
     try {
       while (running.wait_for(kBeat) != std::future_status::ready) team.beat();
     } catch (...) {
@@ -55,12 +91,7 @@ void Team::run(const Resources& resources, double work, const std::function<void
   team.beat();
 }
 
-int Team::place() const {
-#ifdef _OPENMP
-  if (size_ > 1) return omp_get_thread_num();
-#endif
-  return 0;
-}
+int Team::place() const { return size_ > 1 ? own_place : 0; }
 
 void Team::beat() const {
   if (resources_.heartbeat) resources_.heartbeat(finished_);
@@ -68,7 +99,7 @@ void Team::beat() const {
 
 void Team::checkpoint() {
   if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
-  if (size_ == 1 && std::chrono::steady_clock::now() >= next_beat_) {
+  if (!accompanied_ && std::chrono::steady_clock::now() >= next_beat_) {
     beat();
     next_beat_ = std::chrono::steady_clock::now() + kBeat;
   }
@@ -80,14 +111,15 @@ void Team::on_threads(Index most, const std::function<void()>& body) {
     return;
   }
   std::exception_ptr failure;
-#pragma omp parallel num_threads(size_)
-  {
+  run_together(size_, [&](int place) {
+    own_place = place;
+    unpin_thread();
     try {
       body();
     } catch (...) {
       if (!cancelled_.exchange(true)) failure = std::current_exception();
     }
-  }
+  });
   if (failure) std::rethrow_exception(failure);
   checkpoint();
 }

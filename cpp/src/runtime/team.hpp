@@ -56,6 +56,7 @@ class Team {
 
   const Resources& resources_;
   int size_;
+  bool accompanied_;  // Whether the job runs on a companion of the calling thread.
   MemoryBudget memory_;
   std::atomic<bool> cancelled_{false};
   std::atomic<Index> finished_{0};

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "nashgraph/select.hpp"
 #include "runtime/sizes.hpp"
 
 namespace nashgraph {
 
-/// The players from whom one player's neighbours are chosen. A player's place in it is its *block*.
-struct Pool {
-  std::vector<Player> players;  ///< Itself, its known neighbours, then candidates, best first.
-  Index n_fixed = 1;            ///< Itself and its known neighbours.
-  bool capped = false;          ///< Whether the limit on candidates kept out some that it needed.
-
+/// One player's candidates. A player's place among them is its *block*.
+struct Pool : Candidates {
   /// The best predictors, if they were chosen when the pool last had this many players.
   std::vector<Player> predictors = {};
   Index n_weighed = 0;

@@ -24,7 +24,7 @@ double chance_alpha(const SelectionProblem& problem) {
       2 * std::log1p(static_cast<double>(problem.samples.n_players) / kChanceCandidates);
   const double tail =
       std::sqrt(std::max(rarity - std::log1p(6.3 * rarity), 0.0));  // Normal quantile.
-  const Eigen::Map<const Eigen::ArrayXd> counts(problem.counts.data(), length(problem.counts));
+  const Eigen::ArrayXd counts = Eigen::ArrayXd::Map(problem.counts.data(), length(problem.counts));
   return 2 * (std::sqrt(k * k - 0.5) + tail / std::sqrt(2.0)) * std::sqrt(counts.mean() / k) /
          counts.maxCoeff();
 }
@@ -67,7 +67,7 @@ void gather_pools(const Observations& data, const Problem& path, Paths& paths,
       const Relation& relation = solver.relation();
       if (point == 0) {
         const Index n_fixed = 1 + solver.n_known();
-        pool = {{relation.players.begin(), relation.players.begin() + n_fixed}, n_fixed, false};
+        pool = {{{relation.players.begin(), relation.players.begin() + n_fixed}, n_fixed, false}};
       }
       const auto candidates = [&] { return length(pool.players) - pool.n_fixed; };
       const auto n_chosen = [&] { return length(predictors->choose(pool)) - pool.n_fixed; };

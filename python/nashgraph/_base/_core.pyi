@@ -39,20 +39,23 @@ class _Selection(TypedDict):
     directions: list[str]
     capped: NDArray[np.int32]
 
-def select(
-    x: NDArray[Any],
-    sample_weight: _Floats | None,
-    seen: NDArray[np.uint8] | None,
-    factors: _Rows | None,
-    candidates: _Rows | None,
-    counts: _Floats,
-    units: _Floats,
-    max_neighbours: int,
-    model: str,
-    n_outside: int,
-    targets: NDArray[Any],
-    limits: _Limits,
-) -> _Selection: ...
+class _SelectionJob(TypedDict):
+    x: NDArray[Any]
+    sample_weight: _Floats | None
+    seen: NDArray[np.uint8] | None
+    factors: _Rows | None
+    candidates: _Rows | None
+    counts: _Floats
+    units: _Floats
+    max_neighbours: int
+    model: str
+    n_outside: int
+    targets: NDArray[Any]
+
+_Pools: TypeAlias = dict[int, tuple[list[int], int, bool]]
+
+def gather(job: _SelectionJob, shard: int, n_shards: int, limits: _Limits, /) -> _Pools: ...
+def select(job: _SelectionJob, pools: _Pools, limits: _Limits, /) -> _Selection: ...
 def evaluate(
     weights: _Rows,
     offset: _Floats,

@@ -6,14 +6,20 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._base.arguments import Ints, real_array
 from .._base.labels import Labels, positions
 from .._base.sparse_rows import SparseRows
 
 
-def edge_list(graph: Any) -> Any:
-    """Return the (source, target) pairs of a list, a table, a game or a networkx graph."""
+def edge_list(graph: Any, players: Labels | None = None) -> Any:
+    """Return the (source, target) pairs of a list, a table, a game, a networkx graph or a matrix.
+
+    A matrix is laid out like `Game.block_norms`, over these players unless it has labels.
+    """
+    if _is_matrix(graph):
+        return _entries(graph, players)
     if hasattr(graph, "blocks"):
         ends = zip(graph.blocks.columns.tolist(), graph.blocks.targets.tolist(), strict=True)
         return [(graph.players[source], graph.players[target]) for source, target in ends]
@@ -26,9 +32,47 @@ def edge_list(graph: Any) -> Any:
     return graph if isinstance(graph, np.ndarray) else list(graph)
 
 
+def _is_matrix(graph: Any) -> bool:
+    if hasattr(graph, "iloc"):
+        return set(graph.index) == set(graph.columns)
+    if isinstance(graph, list) and all(
+        isinstance(row, list) and len(row) == len(graph) for row in graph
+    ):
+        graph = np.array(graph)
+    shape: Any = getattr(graph, "shape", ())
+    if (
+        len(shape) != 2
+        or shape[0] != shape[1]
+        or np.dtype(getattr(graph, "dtype", "O")).kind not in "biuf"
+    ):
+        return False
+    # Two pairs of numbers are a matrix only if no two edges could look like that.
+    return (
+        shape != (2, 2)
+        or sparse.issparse(graph)
+        or graph.dtype.kind in "bf"
+        or (graph.max() <= 1 and not graph.diagonal().any())
+    )
+
+
+def _entries(matrix: Any, players: Labels | None) -> list[tuple[Any, Any]]:
+    if hasattr(matrix, "iloc"):
+        players, matrix = list(matrix.index), matrix[matrix.index].to_numpy(dtype=float)
+    entries = sparse.coo_array(
+        matrix if sparse.issparse(matrix) else np.asarray(matrix, dtype=float)
+    )
+    size = entries.shape[0]
+    labels = range(size) if players is None else players
+    if size % len(labels):
+        raise ValueError(f"a matrix of edges must have {len(labels)} rows and columns, got {size}")
+    targets, sources = (ends // (size // len(labels)) for ends in entries.nonzero())
+    pairs = dict.fromkeys(zip(sources.tolist(), targets.tolist(), strict=True))
+    return [(labels[source], labels[target]) for source, target in pairs if source != target]
+
+
 def edge_positions(name: str, graph: Any, players: Labels) -> tuple[Ints, Ints]:
     """Return the positions of the sources and of the targets."""
-    edges = edge_list(graph)
+    edges = edge_list(graph, players)
     if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.shape[1] == 2:
         ends = edges.ravel()
     elif all(isinstance(edge, tuple | list | np.ndarray) and len(edge) == 2 for edge in edges):

@@ -32,7 +32,7 @@ def shaped_like(X: Any, values: Floats, players: Labels, actions: Labels) -> Any
     origins = aligned(numbers, players, actions).ravel().astype(int)
     order = np.argsort(origins)
     flat, columns = values.reshape(len(values), -1)[:, order], columns[origins[order]]
-    if hasattr(X, "coords"):
+    if hasattr(X, "dims"):
         from .data_arrays import like_array
 
         return like_array(X, flat, columns)

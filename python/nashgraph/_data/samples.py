@@ -16,12 +16,12 @@ _READ_IN_PLACE = tuple(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u1"]))
 
 
 def is_table(X: Any) -> bool:
-    return hasattr(X, "columns") or hasattr(X, "coords")
+    return hasattr(X, "columns") or hasattr(X, "dims")
 
 
 def as_frame(X: Any) -> Any:
     """Turn an xarray DataArray into a wide table, and leave anything else as it is."""
-    if not hasattr(X, "coords"):
+    if not hasattr(X, "dims"):
         return X
     from .data_arrays import as_wide_table
 
@@ -155,5 +155,5 @@ def sample_weights(weights: Any, n_samples: int) -> Floats | None:
     if array.shape != (n_samples,):
         raise ValueError(f"sample_weight must have shape ({n_samples},), got {array.shape}")
     if array.min() < 0 or array.max() == 0:
-        raise ValueError("sample_weight must be at least 0 everywhere, and not all 0")
+        raise ValueError("sample_weight must be at least zero everywhere, and not all 0")
     return array

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base.arguments import Floats, Ints
+from .._base.arguments import Floats, Ints, require_room
 from .._base.labels import Labels
 from .._base.lazy import lazy
 from .controls import Controls, read_controls
@@ -69,6 +69,7 @@ def read_setting(
     X = as_frame(X)
     stacked = groups is not None and hasattr(X, "reset_index")  # Its index may repeat.
     panel, rows = with_rows(X, in_time_order and not stacked)
+    require_room("X", *panel.shape)
     X = X if hasattr(X, "__len__") else panel
     setting = replace(Setting.plain(panel), rows=rows)
     if groups is not None:

@@ -42,6 +42,14 @@ class Deviation(NamedTuple):
     epsilon: Floats
     player: Ints  #: A position in ``game.players``.
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, tuple) and len(other) == 2 and all(map(np.array_equal, self, other))
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Game(Value):

@@ -67,4 +67,5 @@ def _options(scope: Scope, columns: Columns) -> dict[str, Any]:
         "candidates": scope.candidates,
         "n_threads": scope.limits.n_threads or None,
         "max_memory": scope.limits.max_memory,
+        "client": scope.client,
     }

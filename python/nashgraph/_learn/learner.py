@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,6 +68,8 @@ class GameLearner(BaseEstimator):
         How many block subsamples to refit for `stability_`; 0 for none.
     random_state : seed for those subsamples
     n_threads, max_memory, progress : as in `solve`
+    client : dask.distributed.Client, optional
+        Its workers gather the players' candidates and refit the subsamples.
 
     Attributes
     ----------
@@ -96,6 +99,10 @@ class GameLearner(BaseEstimator):
     (Game(16 players, 2 actions, 48 edges), 0.1)
     """
 
+    # Under scikit-learn's metadata routing, groups and controls always concern the learner too.
+    __metadata_request__fit: ClassVar = {"groups": True, "controls": True}
+    __metadata_request__score: ClassVar = {"groups": True, "controls": True}
+
     def __init__(
         self,
         alpha: str | float = "auto",
@@ -117,6 +124,7 @@ class GameLearner(BaseEstimator):
         n_threads: int | None = None,
         max_memory: float = DEFAULT_MEMORY,
         progress: bool = False,
+        client: Any = None,
     ) -> None:
         self.alpha = alpha
         self.noise_model = noise_model
@@ -136,6 +144,7 @@ class GameLearner(BaseEstimator):
         self.n_threads = n_threads
         self.max_memory = max_memory
         self.progress = progress
+        self.client = client
 
     def fit(
         self,
@@ -264,7 +273,10 @@ class GameLearner(BaseEstimator):
 
     def save(self, path: FilePath) -> None:
         """Write the whole model to exactly this path, atomically. It holds some of the data."""
-        model_file.write(path, parameters.plain(self.get_params(deep=False)), self._fitted.model)
+        model = self._fitted.model
+        model_file.write(
+            path, parameters.plain(self.get_params(deep=False), model.game.players), model
+        )
 
     @classmethod
     def load(cls, path: FilePath) -> GameLearner:
@@ -303,6 +315,13 @@ class GameLearner(BaseEstimator):
     def _fitted(self) -> Monitor:
         check_is_fitted(self)
         return self._monitor
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A connection cannot be pickled, so copies and pickles have no client."""
+        return super().__getstate__() | {"client": None}
+
+    def __sklearn_clone__(self) -> GameLearner:
+        return BaseEstimator.__sklearn_clone__(copy(self)).set_params(client=self.client)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -23,6 +23,7 @@ class Scope(NamedTuple):
     candidates: SparseRows | None = None
     max_neighbours: int = 0  # 0 for as many as each player needs.
     limits: Limits = Limits()
+    client: Any = None
 
 
 class Edges(NamedTuple):

@@ -70,6 +70,7 @@ def scope(given: Any, players: Labels) -> Scope:
         None if listed is None else distinct_edges("candidates", listed, players),
         0 if most is None else whole_number("max_neighbours", most, 1),
         Limits.of(given.n_threads, given.max_memory),
+        given.client,
     )
 
 
@@ -97,12 +98,12 @@ def method(
     return Lasso(scope, np.full(columns.n_players, float(given.alpha)))
 
 
-def plain(parameters: dict[str, Any]) -> dict[str, Any]:
-    """Return the parameters as data: graphs as pairs, and without splitters and generators."""
-    kept = dict(parameters)
+def plain(parameters: dict[str, Any], players: Labels) -> dict[str, Any]:
+    """Return the parameters as data: graphs as pairs, without splitters, generators or clients."""
+    kept: dict[str, Any] = parameters | {"client": None}
     for name in _GRAPHS:
         if kept[name] is not None:
-            kept[name] = [tuple(edge) for edge in edge_list(kept[name])]
+            kept[name] = [tuple(edge) for edge in edge_list(kept[name], players)]
     for name in ("cv", "random_state"):
         if not isinstance(kept[name], Integral | None):
             del kept[name]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from .._base import cluster
 from .._base.arguments import Ints
 from .._base.extras import progress_bar
-from .._base.native import core
+from .._base.native import Limits, core
 from .._game.blocks import BlockMatrix
 from .._game.spectrum import stabilised
 from .._prepare.columns import Columns
-from .method import Edges, Estimate, Method
+from .method import Edges, Estimate, Method, Scope
 from .sources import Sources
 
 _NAMES = {"measurement": "noise floor", "shocks": "shocks", "none": "ebic"}
@@ -45,21 +47,28 @@ class Selection(Method):
         """Return the edges from every source, each delay apart."""
         columns, scope = sources.columns, sources.widen(self.scope)
         n, k = sources.n_players, columns.n_actions
+        columns = columns.compacted()
+        job: Any = {
+            "x": columns.values,
+            "sample_weight": columns.weight,
+            "seen": columns.seen,
+            "factors": scope.factors,
+            "candidates": scope.candidates,
+            "counts": columns.counts,
+            "units": columns.units,
+            "max_neighbours": scope.max_neighbours,
+            "model": self.noise_model,
+            "n_outside": columns.n_players - n,
+            "targets": np.zeros(0, int) if targets is None else targets,
+        }
+        pools = _gathered(job, n, scope) if scope.client is not None and targets is None else {}
         with progress_bar(progress, n, "player") as report:
-            found = core.select(
-                columns.values,
-                columns.weight,
-                columns.seen,
-                scope.factors,
-                scope.candidates,
-                columns.counts,
-                columns.units,
-                scope.max_neighbours,
-                self.noise_model,
-                columns.n_players - n,
-                np.zeros(0, int) if targets is None else targets,
-                scope.limits._replace(report=report and (lambda done: report(min(done, n)))),
+            limits = (
+                scope.limits._replace(report=lambda done: report(min(done, n)))
+                if report
+                else scope.limits
             )
+            found = core.select(job, pools, limits)
         blocks = BlockMatrix.of_rows(found["weights"], k)
         covariances = found["covariances"].reshape(-1, k, k)
         direction = np.array(found["directions"], dtype=object)
@@ -74,3 +83,15 @@ class Selection(Method):
             lags=self.lags,
             capped=tuple(found["capped"].tolist()),
         )
+
+
+def _gathered(job: Any, n_players: int, scope: Scope) -> dict[int, Any]:
+    """Follow each player's path to its candidates on the cluster."""
+    n_shards = min(cluster.slots(scope.client), n_players)
+    shards = [(shard, n_shards) for shard in range(n_shards)]
+    found = cluster.spread(scope.client, _gather_shard, job, shards, scope.limits)
+    return {player: pool for pools in found for player, pool in pools.items()}
+
+
+def _gather_shard(job: Any, shard: tuple[int, int], limits: Limits) -> dict[int, Any]:
+    return core.gather(job, *shard, limits)

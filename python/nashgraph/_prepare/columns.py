@@ -49,6 +49,13 @@ class Columns:
     def excerpt(self) -> Columns:
         return replace(self, series=self.series.excerpt())
 
+    def compacted(self) -> Columns:
+        """Drop the rows without weight, if they are worth a copy. Time is then no longer whole."""
+        used = np.flatnonzero(self.weight)
+        if 4 * len(used) > 3 * len(self.weight):
+            return self
+        return replace(self, series=self.series.of_rows(used))
+
     def subset(self, rows: Ints) -> Columns:
         """Give all other rows no weight."""
         weight = np.zeros_like(self.weight)

@@ -31,7 +31,7 @@ from .._data.panel import Panel
 from .._data.samples import as_panel, by_player, readable, sample_weights
 from .._game.blocks import BlockMatrix
 from .._game.game import Game, assemble, game_of
-from . import cluster
+from . import shards
 
 STRATEGIES = ("auto", "dense", "sketched", "tiled")
 TOL = 1e-6
@@ -226,7 +226,7 @@ def _solve(panel: Panel, alphas: Floats, relative: bool, options: _Options) -> l
         if options.client is None:
             points = core.solve(**job, shard=0, n_shards=1, limits=limits._replace(report=report))
         else:
-            points = cluster.solve(options.client, job, limits, report)
+            points = shards.solve(options.client, job, limits, report)
     k = len(panel.actions)
     solutions = [
         Solution(
