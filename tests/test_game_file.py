@@ -1,10 +1,12 @@
 import datetime
 import json
+import os
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import fuzz_files
 import nashgraph as ng
 import numpy as np
 import pandas as pd
@@ -89,3 +91,32 @@ def test_truncated_and_foreign_files_are_refused(tmp_path):
         np.lib.format.write_array_header_1_0(member, header)
     with pytest.raises(ValueError, match="more than the file holds"):
         ng.Game.load(path)
+
+
+def test_no_flipped_bit_loads_as_another_game(tmp_path):
+    game, path = ng.random_game(400, 1, 3, random_state=0), tmp_path / "game.npz"
+    game.save(path)
+    whole = path.read_bytes()
+    starts = [at for at in range(len(whole)) if whole.startswith(b"\x93NUMPY", at)]
+    for at in {start + step for start in starts for step in (8, 9, 60, 61, 62, 130)}:
+        for bit in range(8):
+            path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :])
+            with pytest.raises(ValueError, match="not a readable nashgraph game"):
+                ng.Game.load(path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs pipes and owners")
+def test_a_special_file_is_never_replaced_and_a_file_keeps_its_owner(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(ValueError, match="a pipe or a device"):
+        version_1_game().save(pipe)
+    assert pipe.is_fifo()
+    (path := tmp_path / "game").touch(0o640)
+    owner = (1234, 4321) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown(path, *owner)
+    version_1_game().save(path)
+    assert (path.stat().st_uid, path.stat().st_gid, path.stat().st_mode & 0o777) == (*owner, 0o640)
+
+
+def test_random_damage_never_loads_as_something_else():
+    assert fuzz_files.main(150) == []

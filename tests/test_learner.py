@@ -3,6 +3,7 @@ import pickle
 import nashgraph as ng
 import numpy as np
 import pytest
+import stress_learner
 from nashgraph.metrics import edge_scores, equilibrium_distance, weight_error
 from references import dense
 from sklearn.base import clone
@@ -253,3 +254,8 @@ def test_it_is_a_scikit_learn_estimator(X):
 def test_bad_parameters_are_named(X, parameters, cause):
     with pytest.raises(ValueError, match=cause):
         fit(X, **parameters)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_panels_keep_the_learners_promises(seed):
+    stress_learner.check(seed)

@@ -163,3 +163,67 @@ except ImportError as error:
     shown = run_python("import sys, scipy.sparse; before = set(sys.modules)" + SETUP + code)
     assert shown.startswith("[]")
     assert "nashgraph[tables]" in shown
+
+
+@linux
+def test_a_child_forked_during_another_threads_equilibria_finishes():
+    code = """
+import signal, threading, time
+from nashgraph._game import equilibria
+busy, game = threading.Event(), ng.random_game(8, 1, 3)
+decompose = equilibria.decompose
+equilibria.decompose = lambda *_: (busy.set(), time.sleep(100))
+threading.Thread(target=game.equilibria, daemon=True).start()
+busy.wait()
+equilibria.decompose = decompose
+if os.fork() == 0:
+    signal.alarm(20)
+    os._exit(game.equilibria().dim)
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert run_python(SETUP + code) == "3"
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("length", [10**9, 2000], ids=["mid-call", "between calls"])
+def test_python_may_exit_while_a_daemon_thread_solves(threads, length):
+    code = f"""
+import threading, time
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+slow = Slow()  # Keeps the interpreter in its shutdown for several heartbeats.
+def solve():
+    while True:
+        ng.solve(np.broadcast_to(x[0, :, :1], ({length}, 150, 1)), 1, n_threads={threads})
+threading.Thread(target=solve, daemon=True).start()
+time.sleep(0.3)
+print("done")
+"""
+    assert run_python(SETUP + code) == "done"
+
+
+@linux
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two processors")
+def test_another_runtimes_binding_hides_no_processor():
+    code = """
+ng.solve(x, 0.3, n_threads=2)
+masks = [os.sched_getaffinity(int(thread)) for thread in os.listdir("/proc/self/task")]
+print(ng.show_config()["threads"], max(map(len, masks)))
+"""
+    variables = {"OMP_PROC_BIND": "true", "OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+    shown = run_python("import sklearn.cluster" + SETUP + code, os.environ | variables)
+    assert shown.splitlines()[-1] == f"2 {len(os.sched_getaffinity(0))}"
+
+
+@linux
+def test_more_threads_than_can_start_become_fewer():
+    code = """
+import resource
+x = np.random.default_rng(0).standard_normal((3000, 1500, 1))
+expected = ng.solve(x, 0.5, n_threads=1)
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + 2**29,) * 2)
+print(ng.solve(x, 0.5, n_threads=1000) == expected)
+"""
+    assert run_python(SETUP + code, os.environ | {"MALLOC_ARENA_MAX": "1"}) == "True"

@@ -1,8 +1,13 @@
+import datetime
+import io
+import tracemalloc
+
 import nashgraph as ng
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xarray as xr
 
 VALUES = np.arange(24.0).reshape(4, 3, 2)
 YEARS, STATES, CROPS = [2001, 2002, 2003, 2004], ["Iowa", "Ohio", "Utah"], ["corn", "hay"]
@@ -126,3 +131,95 @@ def test_observations_are_put_in_time_order_with_their_gaps(times, periods):
 
 def test_an_absent_row_is_a_gap(table):
     assert np.isnan(read(table.drop(index=4)).values[1, 1]).all()
+
+
+DAYS = pd.bdate_range("2021-01-04", periods=300)
+EVENINGS = (DAYS + pd.Timedelta(hours=19, minutes=30)).tz_localize("America/New_York")
+MONTHS = pd.date_range("1950-01", periods=300, freq="MS")
+WEEKS = pd.date_range("2018-01-01", periods=300, freq="7D")
+SPELLINGS = {
+    "20200131": DAYS.strftime("%Y%m%d").astype(int),
+    "'20200131'": DAYS.strftime("%Y%m%d"),
+    "2020031": DAYS.strftime("%Y%j").astype(int),
+    "2020013116": DAYS.strftime("%Y%m%d16").astype(int),
+    "a spreadsheet's day number": (DAYS - pd.Timestamp("1899-12-30")).days,
+    "202001.0": MONTHS.strftime("%Y%m").astype(float),
+    "2020.01": MONTHS.strftime("%Y.%m").astype(float),
+    "202053": WEEKS.strftime("%G%V").astype(int),
+    "20131": [10 * (1900 + q // 4) + q % 4 + 1 for q in range(300)],
+    "1998 Q1": [f"{1900 + q // 4} Q{q % 4 + 1}" for q in range(300)],
+    "Q1 1998": [f"Q{q % 4 + 1} {1900 + q // 4}" for q in range(300)],
+    "1940-41": [f"{year}-{(year + 1) % 100:02}" for year in range(1720, 2020)],
+    "16:00": DAYS + pd.Timedelta(hours=16),
+    "periods": DAYS.to_period("D"),
+    "zoned": EVENINGS,
+    "zoned text": EVENINGS.astype(str),
+    "mixed offsets": [datetime.datetime.fromisoformat(text) for text in EVENINGS.astype(str)],
+    "Sunday to Thursday": DAYS - pd.Timedelta(days=1),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_of_time_has_only_its_true_gaps(spelling):
+    frame = pd.DataFrame({"a": np.arange(300.0)}, SPELLINGS[spelling]).iloc[
+        np.r_[299:150:-1, 0:150]
+    ]
+    panel = ng.Panel.from_frame(frame)
+    assert (
+        panel.periods.tolist() == panel.values.ravel().tolist() == [*range(150), *range(151, 300)]
+    )
+
+
+def test_polars_keeps_the_local_day_of_a_zoned_time():
+    mornings = pl.Series(DAYS.to_numpy()).dt.replace_time_zone("Asia/Tokyo")
+    panel = ng.Panel.from_frame(pl.DataFrame({"when": mornings, "a": np.arange(300)}), "when")
+    assert panel.periods is None
+    assert [moment.date() for moment in panel.observations] == list(DAYS.date)
+
+
+def test_empty_rows_at_the_end_of_a_file_are_ignored(X):
+    frame = pd.DataFrame(X[:, :, 0].cumsum(axis=0), MONTHS[:200].strftime("%Y%m"), list("abcdefgh"))
+    clean, padded = (
+        pd.read_csv(io.StringIO(frame.to_csv() + ",,,,,,,,\n" * n), index_col=0) for n in (0, 3)
+    )
+    cost = pd.Series(np.cos(np.arange(203.0) ** 2), padded.index)
+    model = ng.GameLearner().fit(padded, sample_weight=np.ones(203), controls=cost)
+    assert model.game_ == ng.GameLearner().fit(clean, controls=cost.to_numpy()[:200]).game_
+    assert model.residuals(padded, controls=cost).isna().sum().tolist() == [4] * 8
+
+
+@pytest.mark.parametrize("call", [ng.GameLearner().fit, ng.alpha_max])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("when,a,b\n2020-01,1,2\n2020-02,3,1\n2020-03,1,1\nTotal,5,4\n", "'Total'.*total"),
+        ("when,a,b\n2001,1,2\n2002,3,1\n2003,1,1\nTotal,5,4\n", "'Total'.*total"),
+        ("when,Iowa, Ohio\n1,1,2\n2,3,1\n", "' Ohio', with a space"),
+        ("when;a;b\n1;1;2\n2;3;1\n", "sep=';'"),
+        ("when;a;b\n1;1,5;2\n2;3,5;1\n", "sep=';'"),
+    ],
+)
+@pytest.mark.parametrize("index", [0, None])
+def test_a_misread_file_names_the_cause(call, text, cause, index):
+    with pytest.raises(ValueError, match=cause):
+        call(pd.read_csv(io.StringIO(text), index_col=index))
+
+
+def test_an_xarray_is_read_by_the_names_of_its_axes(X):
+    names = list("abcdefgh")
+    array = xr.DataArray(X.T, {"crop": CROPS, "player": names, "year": range(1800, 2000)})
+    expected = ng.Panel(X, None, names, CROPS)
+    assert ng.GameLearner().fit(array).game_ == ng.GameLearner().fit(expected).game_
+    assert ng.solve(array.sel(crop="hay").rename(player="farm"), 0.1).game.players == tuple(names)
+    with pytest.raises(ValueError, match="cannot tell which of the dimensions"):
+        ng.solve(array.rename(player="farm"), 0.1)
+
+
+def test_a_long_index_takes_no_object_per_row():
+    frame = pd.DataFrame(np.ones((10**6, 2)), pd.date_range("2000", periods=10**6, freq="s"))
+    tracemalloc.start()
+    panel = ng.Panel.from_frame(frame)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * frame.memory_usage().sum()
+    assert panel.observations[-1] == frame.index[-1]

@@ -123,10 +123,15 @@ std::vector<double> SampleReader::column_norms(Team& team) const {
 }
 
 void SampleReader::require_usable(Index column, double mean_square) const {
-  if (mean_square == 0 ||
-      (mean_square <= kLargestMeanSquare && mean_square >= 1 / kLargestMeanSquare)) {
-    return;
-  }
+  if (mean_square <= kLargestMeanSquare && mean_square >= 1 / kLargestMeanSquare) return;
+  const auto underflowed = [&](const auto* data) {
+    for (Index t = 0; t < n_samples(); ++t) {
+      const auto value = static_cast<double>(data[t * samples_.strides[0] + offsets_[column]]);
+      if (value != 0 && std::abs(value) < 1 / kLargestMeanSquare) return true;
+    }
+    return false;
+  };
+  if (mean_square == 0 && !std::visit(underflowed, samples_.data)) return;
   require_finite(column);
   throw std::invalid_argument("the values of " + name_of(column, n_actions()) +
                               " lie outside the supported scale, 1e-60 to 1e60; rescale X");

@@ -1,5 +1,6 @@
 #include "nashgraph/flow.hpp"
 
+#include <random>
 #include <stdexcept>
 
 #include "linalg/product.hpp"
@@ -36,26 +37,59 @@ Lanes dot(const Vectors& first, const Vectors& second) {
   return sum;
 }
 
-/// Solves N'N a = N'x, with N = (I - L)^-1 V, for a few rows at once.
+[[noreturn]] void refuse_amplification() {
+  throw std::invalid_argument(
+      "the equilibrium set is too ill-conditioned to project on: the game amplifies actions too "
+      "strongly along its chains of followers");
+}
+
+/// Sets a = N'x, with N = (I - L)^-1 V. Destroys x.
+void pull_back(const Flow& flow, Vectors& x, Vectors& a) {
+  a.assign(flow.n_sources, Lanes::Zero());
+  for (Index row = length(x) - 1; row >= 0; --row) {
+    const Lanes value = x[row];
+    add_row(flow.links, row, value, x);
+    add_row(flow.sources, row, value, a);
+  }
+}
+
+/// Shrinks each source that grows greatly on its way downstream, or the others would be lost in its
+/// round-off. A source's size shows in its products with random vectors.
+Flow evened_out(Flow flow) {
+  constexpr double kGreat = 20;
+  std::minstd_rand engine;  // NOLINT(*-seed, *-msc32-c, *-msc51-cpp): the result must not vary.
+  Vectors x(flow.order.size());
+  for (Lanes& lanes : x) {
+    for (double& value : lanes) value = static_cast<double>(engine()) * 0x1p-30 - 1;
+  }
+  Vectors sizes;
+  pull_back(flow, x, sizes);
+  for (Index e = 0; e < length(flow.sources.values); ++e) {
+    const Lanes& products = sizes[flow.sources.columns[e]];
+    if (!products.allFinite()) refuse_amplification();
+    const double size = products.abs().maxCoeff();
+    if (size > kGreat) flow.sources.values[e] /= size;
+  }
+  return flow;
+}
+
+/// Solves N'N a = N'x for a few rows at once.
 class Projector {
  public:
   Projector(const Flow& flow, Team& team) : flow_(flow), team_(team) {}
 
   void project(Vectors& x, double accuracy) {
-    pull_back(x, residual_);
+    pull_back(flow_, x, residual_);
     direction_ = residual_;
     solution_.assign(flow_.n_sources, Lanes::Zero());
     Lanes squares = dot(residual_, residual_);
     const Lanes goal = accuracy * accuracy * squares;
+    if (!goal.allFinite()) refuse_amplification();
     for (int iteration = 0; !(squares <= goal).all(); ++iteration) {
-      if (iteration == kMostIterations) {
-        throw std::invalid_argument(
-            "the equilibrium set is too ill-conditioned to project on: the game amplifies actions "
-            "too strongly along its chains of followers");
-      }
+      if (iteration == kMostIterations) refuse_amplification();
       team_.checkpoint();
       push_forward(direction_, x);
-      pull_back(x, image_);
+      pull_back(flow_, x, image_);
       // A row that is done stands still, so that it does not depend on its companions.
       const Lanes step = (squares > goal).select(squares / dot(direction_, image_), 0.0);
       Lanes next = Lanes::Zero();
@@ -77,16 +111,6 @@ class Projector {
   void push_forward(const Vectors& a, Vectors& x) const {
     for (Index row = 0; row < length(x); ++row) {
       x[row] = row_times(flow_.links, row, x) + row_times(flow_.sources, row, a);
-    }
-  }
-
-  /// Destroys x.
-  void pull_back(Vectors& x, Vectors& a) const {
-    a.assign(flow_.n_sources, Lanes::Zero());
-    for (Index row = length(x) - 1; row >= 0; --row) {
-      const Lanes value = x[row];
-      add_row(flow_.links, row, value, x);
-      add_row(flow_.sources, row, value, a);
     }
   }
 
@@ -119,7 +143,6 @@ void validate(const Flow& flow) {
 template <class MakeTransform>
 void transform_rows(const Flow& flow, Strided<double> rows, Index count, const Resources& resources,
                     const MakeTransform& make_transform) {
-  validate(flow);
   const Index size = length(flow.order);
   const Index entries = size + length(flow.links.values) + length(flow.sources.values);
   Team::run(
@@ -145,6 +168,7 @@ void transform_rows(const Flow& flow, Strided<double> rows, Index count, const R
 }  // namespace
 
 void propagate(const Flow& flow, double* rows, Index count, const Resources& resources) {
+  validate(flow);
   transform_rows(flow, {rows, length(flow.order)}, count, resources, [&](Team& /*team*/) {
     return [&](Vectors& x) {
       for (Index row = 0; row < length(x); ++row) x[row] += row_times(flow.links, row, x);
@@ -154,8 +178,10 @@ void propagate(const Flow& flow, double* rows, Index count, const Resources& res
 
 void project(const Flow& flow, double* rows, Index count, double accuracy,
              const Resources& resources) {
+  validate(flow);
+  const Flow even = evened_out(flow);
   transform_rows(flow, {rows, length(flow.order)}, count, resources, [&](Team& team) {
-    return [accuracy, projector = Projector(flow, team)](Vectors& x) mutable {
+    return [accuracy, projector = Projector(even, team)](Vectors& x) mutable {
       projector.project(x, accuracy);
     };
   });

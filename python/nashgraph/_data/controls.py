@@ -81,16 +81,18 @@ def _matched(own: Any, X: Any, rows: Ints, partly: bool) -> Ints:
         if len(own) != len(X):
             raise ValueError(f"controls must have one row per row of X ({len(X)}), got {len(own)}")
         return rows
-    own, theirs = list(own), list(theirs)
-    if own == theirs:
+    if (
+        own.equals(theirs)
+        if hasattr(own, "equals") and hasattr(theirs, "equals")
+        else own == theirs
+    ):
         return rows
+    own, theirs = list(own), list(theirs)
     place = {label: row for row, label in enumerate(own)}
     order = np.array([place.get(theirs[row], -1) for row in rows.tolist()], dtype=int)
     if len(place) < len(own):
         if partly:
             return np.full(len(rows), -1)
-        if [own[row] for row in rows if row < len(own)] == [theirs[row] for row in rows]:
-            return rows  # Only blank rows repeat.
         raise ValueError("the controls' index repeats, so it must be the same as the index of X")
     if not partly and (missing := [theirs[row] for row in rows[order < 0]]):
         raise ValueError(f"the controls have no row for the observations {abridged(missing, 3)}")

@@ -37,7 +37,7 @@ def read_table(
     frame = as_pandas(frame)
     if isinstance(observation, list) or isinstance(player, list):
         raise TypeError("observation= and player= each name one column; combine several first")
-    _check_header(frame.columns)
+    _check_header(frame)
     names = _value_columns(frame, actions, (observation, player))
     times = _key(frame, observation)
     owners = None if player is None else _key(frame, player)
@@ -85,20 +85,26 @@ def read_table(
 
 def without_index(frame: Any) -> Any:
     """Return a wide table whose rows go by position."""
-    if len(frame) and str(frame.index[-1]).strip().casefold() in _TOTALS:
-        raise ValueError(
-            f"the last row, {frame.index[-1]!r}, is a total and no observation; drop it"
-        )
+    _refuse_total(frame.index)
+    _check_header(frame)
     return frame.reset_index(drop=True)
 
 
-def _check_header(columns: Any) -> None:
+def _refuse_total(labels: Any) -> None:
+    last = labels.dropna()[-1:].tolist() if labels.dtype.kind in "OUT" else []
+    if last and str(last[0]).strip().casefold() in _TOTALS:
+        raise ValueError(f"the last row, {last[0]!r}, is a total and no observation; drop it")
+
+
+def _check_header(frame: Any) -> None:
+    columns = frame.columns
     if columns.has_duplicates:
         raise ValueError(f"the column {columns[columns.duplicated()][0]!r} repeats")
-    for mark in ";\t|" if len(columns) == 1 else "":
-        if mark in str(columns[0]):
+    header = f"{frame.index.name or ''}{''.join(map(str, columns[:2]))}"
+    for mark in ";\t|" if len(columns) <= 1 else "":
+        if mark in header:
             raise ValueError(
-                f"the table has the single column {columns[0]!r}; read the file with sep={mark!r}"
+                f"the table has the single column {header!r}; read the file with sep={mark!r}"
             )
 
 
@@ -179,6 +185,7 @@ def _numbers(column: Any, name: Any) -> Floats:
             if not isinstance(cell, Real | Decimal)
         ]
         if wrong:
+            _refuse_total(pd.Index(cells))
             # One stray cell turns a whole column to text, so point at that cell if there is one.
             unreadable = pd.to_numeric(
                 pd.Series([str(c) for _, c in wrong]), errors="coerce"

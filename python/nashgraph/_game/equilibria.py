@@ -103,7 +103,21 @@ class EquilibriumSet(Value):
             point = Multiplier(self.blocks.to_sparse()).times(offset)
             return Geometry(Flow.of_a_point(len(offset)), np.empty((0, len(offset))), point)
         with np.errstate(over="ignore", invalid="ignore"):
-            return self._decomposed(cycles)
+            geometry = self._decomposed(cycles)
+            if geometry.origin is not None and offset.any():
+                self._require_solution(geometry.origin)
+        return geometry
+
+    def _require_solution(self, point: Floats) -> None:
+        """Refuse a point that was the small difference of huge ones."""
+        weights, offset = self.blocks.to_sparse(), self.offset.ravel()
+        size = np.abs(offset).max() + abs(weights) @ np.abs(point)
+        allowed = 1e-7 * size + 100 * self.tolerance * size.max() * (self.tolerance > EXACT)
+        if not ((np.abs(point - offset - weights @ point) <= allowed) & np.isfinite(size)).all():
+            raise ValueError(
+                "the equilibria cannot be computed in double precision: the game amplifies "
+                "actions too strongly along its chains of followers"
+            )
 
     def _decomposed(self, cycles: Cycles) -> Geometry:
         parts, offset = decompose(self.blocks, cycles, self.tolerance), self.offset.ravel()

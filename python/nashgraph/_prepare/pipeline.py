@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -203,7 +203,13 @@ def _magnitudes(series: Series) -> Floats:
 
 
 def _spreads(series: Series) -> Floats:
-    return Standardise.fit(series, np.zeros(len(series.values))).scale
+    size = _magnitudes(series).max()
+    return (
+        size
+        * Standardise.fit(
+            replace(series, values=series.values / size), np.zeros(len(series.values))
+        ).scale
+    )
 
 
 def _require_scale(panel: Panel, magnitude: Floats) -> None:

@@ -127,7 +127,8 @@ class FilledCells(Step):
 
 
 def _continuous(values: Floats, share: float = _DISTINCT) -> bool:
-    distinct = len(np.unique(values[:_SAMPLE].astype(np.float32)))
+    sample = values[:_SAMPLE]
+    distinct = len(np.unique((sample / (np.abs(sample).max(initial=0) or 1)).astype(np.float32)))
     return distinct >= max(_LEAST_VALUES, share * min(len(values), _SAMPLE))
 
 

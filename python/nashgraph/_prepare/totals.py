@@ -108,6 +108,7 @@ def complete_cases(series: Series, n_actions: int) -> Floats:
     cells = series.values.reshape(len(seen), -1).take(
         actions[chosen] * count + rows[chosen], axis=1
     )
+    cells /= np.abs(cells).max(initial=0) or 1
     for action in np.unique(actions[chosen]):
         own = slice(*np.searchsorted(actions[chosen], [action, action + 1]))
         cells[:, own] -= cells[:, own].mean(axis=1, keepdims=True)
