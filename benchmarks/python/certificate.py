@@ -38,3 +38,9 @@ def objective_and_gap(
 
     null = np.sum(own**2) / n_samples or 1.0
     return float(primal / null), float((primal - dual) / null)
+
+
+def relative_gap(x: Array, player: int, row: Array, alpha: float) -> float:
+    """Return the gap over the objective, which is what `tol` bounds."""
+    objective, gap = objective_and_gap(x, player, row, alpha)
+    return gap / objective

@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 FIGURES = Path(__file__).parents[2] / "docs" / "figures"
 
 
-def best_time(call: Callable[[], object], seconds: float = 1.5) -> float:
-    """Return the least time of a call that is repeated for so many seconds, or thrice if quick."""
+def best_time(call: Callable[[], object], seconds: float = 1.5, least: int = 3) -> float:
+    """Return the least time of a call, repeated for so many seconds and `least` times if quick."""
     times: list[float] = []
-    while sum(times) < seconds or (len(times) < 3 and sum(times) < 10):
+    while sum(times) < seconds or (len(times) < least and sum(times) < 4):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

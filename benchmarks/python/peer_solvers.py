@@ -18,7 +18,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from certificate import Array, objective_and_gap
+from certificate import Array, relative_gap
 from scipy import sparse
 from workloads import workload
 
@@ -122,12 +122,35 @@ def scikit_learn(flat: Array, k: int, alpha: float) -> RowSolver | None:
         saved = gram[player].copy()
         gram[player] = gram[:, player] = 0
         cross = np.where(np.arange(len(gram)) == player, 0, saved)
-        options = {"precompute": gram, "Xy": cross, "tol": tol, "check_input": False}
+        options = {
+            "precompute": gram,
+            "Xy": cross,
+            "tol": tol,
+            "check_input": False,
+            "max_iter": 10**5,
+        }
         row = lasso_path(shared, shared[:, player], alphas=np.array([alpha / 2]), **options)[1].T
         gram[player] = gram[:, player] = saved
         return row
 
     return solve
+
+
+def lars(flat: Array, k: int, alpha: float) -> RowSolver | None:
+    """scikit-learn's exact path, on one shared Gram matrix."""
+    from sklearn.linear_model import lars_path_gram
+
+    gram = flat.T @ flat
+
+    def solve(player: int, tol: float) -> Array:
+        others = np.delete(np.delete(gram, player, 0), player, 1)
+        options = {"n_samples": len(flat), "alpha_min": alpha / 2, "method": "lasso"}
+        options |= {"max_iter": 10**5, "copy_Gram": False, "return_path": False}
+        return _row(
+            lars_path_gram(np.delete(gram[player], player), others, **options)[2], player, 1
+        )
+
+    return solve if k == 1 else None
 
 
 def cvxpy(flat: Array, k: int, alpha: float) -> RowSolver | None:
@@ -156,6 +179,7 @@ PEERS = {
     "skglm": ([partial(kronecker_lasso, "skglm", dense) for dense in (True, False)], -5),
     "celer": ([partial(kronecker_lasso, "celer", dense) for dense in (True, False)], -5),
     "scikit-learn": ([scikit_learn], -5),
+    "LARS": ([lars], -5),
     "cvxpy": ([cvxpy], -8),
 }
 
@@ -182,7 +206,7 @@ def measure(prepare: Callable[..., Any], loosest: int, name: str) -> dict[str, f
             start = time.perf_counter()
             row = solve(len(times), 10.0**power)
             times.append(time.perf_counter() - start)
-            gaps.append(objective_and_gap(x, len(gaps), row, alpha)[1])
+            gaps.append(relative_gap(x, len(gaps), row, alpha))
             if np.sum(np.array(gaps) > GAP) > 4:
                 break
         if np.mean(np.array(gaps) <= GAP) >= 0.9:

@@ -2,7 +2,8 @@
 
     python benchmarks/python/peers.py [workload ...]
 
-The peers are installed into two environments under build/ on the first run.
+The peers are installed into two environments under build/ on the first run, but R
+and its packages must be there already.
 """
 
 from __future__ import annotations
@@ -16,7 +17,8 @@ from functools import partial
 from pathlib import Path
 
 import nashgraph as ng
-from certificate import objective_and_gap
+import r_peers
+from certificate import relative_gap
 from measuring import best_time, print_row
 from peer_solvers import GAP, PEERS
 from workloads import SHAPES, workload
@@ -51,18 +53,20 @@ def cell(result: dict[str, float] | None) -> str:
 
 
 def main(names: list[str]) -> None:
-    print_row("Workload", "nashgraph", *PEERS, "Lead", header=True)
+    print_row("Workload", "nashgraph", *PEERS, *r_peers.CALLS, "Lead", header=True)
     for name in names:
         x, alpha = workload(name)
         solve = partial(ng.solve, x, alpha, n_threads=1)
         k, weights = x.shape[2], solve().game.weights.tocsr()
         rows = (weights[i * k : (i + 1) * k].toarray() for i in range(40))
-        gap = max(objective_and_gap(x, i, row, alpha)[1] for i, row in enumerate(rows))
+        gap = max(relative_gap(x, i, row, alpha) for i, row in enumerate(rows))
         ours = {"seconds": best_time(solve), "gap": gap}
         theirs = [run_peer(peer, name) for peer in PEERS]
-        lead = min(result["seconds"] for result in theirs if result) / ours["seconds"]
+        theirs += [r_peers.run(peer, x, alpha) for peer in r_peers.CALLS]
+        accurate = [result for result in theirs if result and result["gap"] <= 1.5 * GAP]
+        lead = min(result["seconds"] for result in accurate) / ours["seconds"]
         print_row(name, *map(cell, [ours, *theirs]), f"{lead:.0f} ×")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [name for name in SHAPES if name != "huge"])
+    main(sys.argv[1:] or [*(name for name in SHAPES if name != "huge"), "market"])

@@ -1,9 +1,9 @@
 """Measure GameLearner's accuracy targets on games with a known answer; exit with 1 on a miss.
 
-    python benchmarks/python/recovery.py [players ...] [--long]
+    python benchmarks/python/recovery.py [players ...] [--long] [--quick]
 
 Each figure is a mean over ten seeds, at 60 and 300 players unless others are given. `--long` adds
-T = 20,000, at which no score may have fallen by more than 0.01.
+T = 20,000, at which no score may have fallen by more than 0.01. `--quick` takes three seeds.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from joblib import Parallel, delayed
 from measuring import print_row
 from workloads import Array
 
-SEEDS = range(12_000, 12_010)
+SEEDS = range(12_000, 12_003 if "--quick" in sys.argv else 12_010)
 LENGTHS = (200, 1000, 5000, 20_000)[: 3 + ("--long" in sys.argv)]
 SIZEABLE = 0.1  # A spillover, in standard deviations per standard deviation of the shift.
 SHIFTS = 30  # Players, whose spillovers are scored.

@@ -25,6 +25,10 @@ def case(request, tmp_path_factory):
     )
     file = tmp_path_factory.mktemp("games") / "game.npz"
     game.save(file)
+    stable = ng.random_game(n, k, 2, random_state=0, spectral_radius=0.6)
+    walks = stable.sample(n_samples, shocks=1, random_state=0).cumsum(axis=0)
+    shocked = ng.GameLearner().fit(walks)
+    shocked.save(file.with_name("model.npz"))
     return SimpleNamespace(
         game=game,
         bounded=game.replace(budget=3),
@@ -36,6 +40,9 @@ def case(request, tmp_path_factory):
         path=ng.solve_path(x, 20),
         model=ng.GameLearner(n_resamples=2).fit(x),
         file=file,
+        stable=stable,
+        shocked=shocked,
+        walks=walks,
     )
 
 
@@ -91,6 +98,22 @@ CALLS = {
     "plot_adjacency": lambda c: drawn(ng.plot.adjacency(c.game)),
     "plot_path": lambda c: drawn(ng.plot.path(c.path, 0)),
     "plot_stability": lambda c: drawn(ng.plot.stability(c.model)),
+    "spectral_radius": lambda c: c.stable.replace().spectral_radius,
+    "spillover": lambda c: c.stable.replace().spillover({0: 1}),
+    "intervene": lambda c: c.stable.intervene({0: 1}),
+    "intervene_in_budget": lambda c: c.bounded.intervene({0: 1}, c.x[0]),
+    "key_players": lambda c: c.stable.key_players(),
+    "sample_shocks": lambda c: c.stable.sample(len(c.x), shocks=1),
+    "residuals": lambda c: c.shocked.residuals(c.walks),
+    "residuals_of_a_row": lambda c: c.shocked.residuals(c.walks[-1], history=c.walks[:-1]),
+    "model_spillover": lambda c: c.shocked.spillover({0: 1}),
+    "model_sample": lambda c: c.shocked.sample(len(c.x)),
+    "model_sample_measured": lambda c: c.model.sample(len(c.x)),
+    "model_save": lambda c: c.shocked.save(c.file.with_name("model.npz")),
+    "model_load": lambda c: ng.GameLearner.load(c.file.with_name("model.npz")),
+    "plot_effects": lambda c: drawn(ng.plot.effects(c.shocked)),
+    "plot_spillover": lambda c: drawn(ng.plot.spillover(c.shocked, {0: 1})),
+    "plot_residuals": lambda c: drawn(ng.plot.residuals(c.shocked.residuals(c.walks))),
     "load_us_income": lambda c: np.asarray(ng.datasets.load_us_income().panel),
 }
 

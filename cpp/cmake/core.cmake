@@ -5,8 +5,9 @@ option(NASHGRAPH_UNITY "Compile each folder as one unit; turn it off for quick r
 
 find_package(Threads REQUIRED)
 # LLVM's OpenMP runtime aborts when a second copy starts, and on macOS PyTorch and conda's NumPy each
-# bring one. Without OpenMP, the core runs the same loops on plain threads.
-if(NOT APPLE)
+# bring one. A Windows wheel would have to carry Microsoft's. Without OpenMP, the core runs the same
+# loops on plain threads.
+if(NOT APPLE AND NOT WIN32)
   find_package(OpenMP COMPONENTS CXX)
 endif()
 

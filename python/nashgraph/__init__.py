@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from . import datasets, metrics, plot, theory
     from ._learn.learner import GameLearner
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ConvergenceWarning",
