@@ -1,8 +1,9 @@
 """Measure each speed and memory target, and exit with 1 if one is missed.
 
-    python benchmarks/python/targets.py [solver] [markets] [learner] [shocks] [games] [threads] [huge]
+    python benchmarks/python/targets.py [group ...]
 
-Without names it runs all but the last. "shocks" needs the "learners" extra.
+The groups are solver, markets, learner, shocks, games, threads and huge, and by default all but the
+last are run. "shocks" needs the "learners" extra.
 """
 
 from __future__ import annotations
