@@ -130,7 +130,7 @@ def require_match(seed, learner, arguments, model):
         (shift if change == "shift" else units)[rng.integers(n), rng.integers(k)] = (
             100 if change == "shift" else -1
         )
-    changed = (values * units + shift)[:, order]
+    changed = np.where(values == -999, values, values * units + shift)[:, order]  # A code stays.
     if hasattr(x, "iloc"):
         changed = type(x)(changed.reshape(len(x), -1), x.index, x.columns)
     elif isinstance(x, ng.Panel):

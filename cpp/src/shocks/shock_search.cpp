@@ -108,19 +108,24 @@ double total_score(const Chain& chain, double heat) {
   return score;
 }
 
-// In a small game a whole cycle can settle backwards, which no local move undoes. There, several
-// chains are affordable.
+// In a small game a whole cycle can settle backwards, which no local move undoes. There, further
+// chains are affordable, until one comes to the best score a second time.
 std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules,
                                   const std::vector<Pool>& pools) {
-  constexpr Index kActionsInAll = 180;
-  constexpr Index kMostChains = 4;
-  const Index chains = std::clamp<Index>(kActionsInAll / data.reader.n_columns(), 1, kMostChains);
-  std::unique_ptr<Chain> best;
-  for (Index number = 0; number < chains && (!best || best->free_allowed); ++number) {
+  constexpr Index kActionsInAll = 540;
+  constexpr Index kMostChains = 8;
+  constexpr double kSameScore = 10;  // About what one doubtful link makes of it.
+  const Index chains = std::min(kActionsInAll / data.reader.n_columns(), kMostChains);
+  auto best = std::make_unique<Chain>(data, rules, pools, 0);
+  anneal(*best, true);
+  if (best->share_tied() > kTiesStay) return best;
+  for (Index number = 1; number < chains && best->free_allowed; ++number) {
     auto chain = std::make_unique<Chain>(data, rules, pools, number);
-    anneal(*chain, number == 0);
-    const double heat = best ? std::min(best->heat, chain->heat) : 1;
-    if (!best || total_score(*chain, heat) < total_score(*best, heat)) best = std::move(chain);
+    anneal(*chain, false);
+    const double heat = std::min(best->heat, chain->heat);
+    const double gain = total_score(*best, heat) - total_score(*chain, heat);
+    if (gain > 0) best = std::move(chain);
+    if (std::abs(gain) < kSameScore) break;
   }
   return best;
 }
