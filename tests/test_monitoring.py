@@ -130,6 +130,26 @@ def test_rows_that_cannot_be_placed_or_lack_their_history_are_refused():
         model.residuals(x[OLD])
 
 
+def test_a_blank_row_is_not_taken_for_a_fitted_one():
+    x = seasonal(shocked())
+    x[[100, OLD + 7]] = np.nan
+    assert np.nanstd(ng.GameLearner().fit(x[:OLD]).residuals(x[OLD:])) < 1.1
+
+
+def test_a_table_of_controls_is_matched_by_its_dates():
+    days, rng = pd.date_range("2020", periods=700), np.random.default_rng(0)
+    outside = pd.DataFrame(
+        {"cost": rng.standard_normal(700), "sale": rng.choice(["on", "off"], 700)}, days
+    )
+    pushes = 3 * outside["cost"] + 4 * (outside["sale"] == "on")
+    table = pd.DataFrame(persistent(shocked(700), 0.8)[:, :, 0], days, NAMES).add(pushes, axis=0)
+    model = ng.GameLearner().fit(table[:OLD], controls=outside)
+    found = model.residuals(table[650:], history=table[:650], controls=outside[::-1])
+    assert found.stack().std() == pytest.approx(1, abs=0.1)
+    first = model.residuals(table.iloc[OLD], history=table[:OLD], controls=outside.iloc[OLD])
+    pd.testing.assert_series_equal(first, model.residuals(table, controls=outside).iloc[OLD])
+
+
 def test_results_come_back_in_the_callers_form_and_order():
     x = shocked(k=2)
     columns = pd.MultiIndex.from_product([NAMES, ["price", "stock"]])

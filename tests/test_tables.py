@@ -140,6 +140,7 @@ WEEKS = pd.date_range("2018-01-01", periods=300, freq="7D")
 SPELLINGS = {
     "20200131": DAYS.strftime("%Y%m%d").astype(int),
     "'20200131'": DAYS.strftime("%Y%m%d"),
+    "2020/01/31": DAYS.strftime("%Y/%m/%d"),
     "2020031": DAYS.strftime("%Y%j").astype(int),
     "2020013116": DAYS.strftime("%Y%m%d16").astype(int),
     "a spreadsheet's day number": (DAYS - pd.Timestamp("1899-12-30")).days,

@@ -47,11 +47,13 @@ class Clock(Value):
 
         cells = _printed_cells(values[-_MOST_ROWS:])
         prints, first, counts = np.unique(_prints(cells), return_index=True, return_counts=True)
-        # Among few distinct values, a new row could match a fitted one by chance.
+        # Among few distinct values, or in a row that is mostly blank, a match could be chance.
         variety = np.log1p(np.count_nonzero(np.diff(np.sort(cells[:64], axis=0), axis=0), axis=0))
         lone = (counts == 1) & (
             variety.sum() > min(np.log(1e3 * len(cells) ** 2), 4 * cells.shape[1])
         )
+
+        lone &= 2 * np.count_nonzero(cells[first], axis=1) > np.count_nonzero(cells, axis=1).max()
 
         controls, recent = setting.controls, np.zeros(0, int)
         if controls is not None:

@@ -15,6 +15,11 @@ from .samples import aligned
 _MOST_CATEGORIES = 500
 
 
+def column_of(name: Hashable) -> Hashable:
+    """Return the column behind a control, which for a category's indicator is part of its name."""
+    return name[0] if isinstance(name, tuple) else name
+
+
 class Controls(NamedTuple):
     """Variables along the first axis and observations along the last, with NaN where blank."""
 
@@ -27,8 +32,8 @@ class Controls(NamedTuple):
 
     def like(self, names: tuple[Hashable, ...]) -> Floats:
         """Return the variables with these names. A category that does not occur here is 0."""
-        columns = {name[0] if isinstance(name, tuple) else name for name in self.names}
-        missing = [n for n in names if (n[0] if isinstance(n, tuple) else n) not in columns]
+        columns = set(map(column_of, self.names))
+        missing = [name for name in names if column_of(name) not in columns]
         if missing:
             raise ValueError(f"the controls lack {abridged(missing)}")
         if unknown := [

@@ -13,7 +13,7 @@ from .._base.arguments import Ints
 _SPELLINGS = {
     "number": re.compile(r"-?\d+(\.0*)?"),
     "quarter": re.compile(r"(\d{4})[-: ]*Q([1-4])|Q([1-4])[-: ]*(\d{4})", re.IGNORECASE),
-    "date": re.compile(r"\d{4}-\d\d(-\d\d([T ].*)?)?"),
+    "date": re.compile(r"\d{4}(-\d\d|([-/.])\d\d\2\d\d([T ].*)?)"),
 }
 _SPAN = re.compile(r"(\d{4})[-/–](\d\d|\d{4})")
 
@@ -69,6 +69,7 @@ def _from_text(texts: list[str], name: Any) -> Any:
         return _months(
             np.array([12 * int(m[1] or m[4]) + 3 * int(m[2] or m[3]) - 3 for m in found])
         )
+    texts = [re.sub("[/.]", "-", text[:10]) + text[10:] for text in texts]
     utc = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
     if utc.hasnans:
         raise _no_order(name, texts[int(utc.isna().argmax())])

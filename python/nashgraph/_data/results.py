@@ -8,9 +8,8 @@ import numpy as np
 
 from .._base.arguments import Floats
 from .._base.labels import Labels
-from .new_rows import as_rows
 from .panel import Panel, changed
-from .samples import aligned, as_panel, is_table
+from .samples import aligned, as_panel, as_rows, is_table
 
 
 def shaped_like(X: Any, values: Floats, players: Labels, actions: Labels) -> Any:

@@ -28,6 +28,13 @@ def as_frame(X: Any) -> Any:
     return as_wide_table(X)
 
 
+def as_rows(X: Any) -> Any:
+    """Turn one row of a table, or a DataArray, into a wide table."""
+    if hasattr(X, "iloc") and X.ndim == 1:
+        return X.to_frame().T.infer_objects()
+    return as_frame(X)
+
+
 def as_panel(X: Any) -> Panel:
     """Accept a Panel, an array, or a wide table, whose rows keep their order."""
     return with_rows(X, False)[0]

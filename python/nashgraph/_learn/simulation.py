@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import Floats, require_room
-from .._data.controls import Controls
-from .._data.new_rows import fitted_controls
+from .._data.new_controls import as_fitted, fitted_controls
 from .._data.panel import Panel
 from .._data.setting import read_setting
 from .._game.equilibria import EquilibriumSet
@@ -34,9 +33,7 @@ def simulate(
     panel, setting = read_setting(blank, True, None, groups, controls)
     preparation.require_groups(setting.groups)
     if (fitted := fitted_controls(model.clock, controls)) and setting.controls:
-        setting = replace(
-            setting, controls=Controls(setting.controls.like(fitted.names), fitted.names)
-        )
+        setting = replace(setting, controls=as_fitted(setting.controls, fitted))
     series = Series.of(panel, setting)
     series.volatility = model.dynamics.calm.mean() / rng.choice(model.dynamics.calm, count)
 

@@ -11,6 +11,7 @@ import numpy as np
 from .._base.arguments import Floats
 from .._base.labels import abridged, counted
 from .._base.value import Value
+from .._data.controls import column_of
 from .._data.setting import Setting
 
 
@@ -105,7 +106,7 @@ class ControlTerm(Term):
         return np.concatenate(shifted)
 
     def describe(self) -> str:
-        columns = dict.fromkeys(name[0] if isinstance(name, tuple) else name for name in self.names)
+        columns = dict.fromkeys(map(column_of, self.names))
         if all(isinstance(column, int) for column in columns):
             return counted(len(columns), "control")
         return f"the controls {abridged(list(columns), 4)}"

@@ -8,9 +8,8 @@ import numpy as np
 
 from .._base.arguments import real_number, whole_number
 from .._base.labels import plain_date
-from .._data.new_rows import as_rows
 from .._data.panel import Panel
-from .._data.samples import with_rows
+from .._data.samples import as_rows, with_rows
 from . import _canvas as canvas
 
 if TYPE_CHECKING:
