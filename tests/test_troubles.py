@@ -100,6 +100,7 @@ def test_gaps_in_a_long_panel_do_not_spoil_the_graph(blank):
     "draw",
     [
         lambda rng: np.cumsum(rng.standard_normal((300, 30)) + 0.5, axis=0),
+        lambda rng: np.cumsum(rng.standard_normal((300, 30)) + 2, axis=0),
         lambda rng: rng.poisson(0.02, (300, 30)),
         lambda rng: 0.3 + 1e-16 * np.outer(rng.integers(3, size=300), rng.integers(1, 3, 30)),
     ],

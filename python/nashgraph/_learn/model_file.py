@@ -45,7 +45,6 @@ RECORDS: dict[str, Any] = {
     "Standardise": Standardise,
     "CommonShocks": common_shocks.CommonShocks,
     "Line": terms.Line,
-    "RankedLine": terms.RankedLine,
     "Drift": terms.Drift,
     "Cycle": terms.Cycle,
     "ControlTerm": terms.ControlTerm,

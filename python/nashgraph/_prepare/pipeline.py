@@ -21,7 +21,7 @@ from .rescale import Logs, Ranks
 from .row_weights import RowWeights
 from .series import Series, Step, ratio
 from .standardise import Standardise
-from .terms import ControlTerm, Cycle, RankedLine, Term
+from .terms import ControlTerm, Cycle, Term
 from .time_filter import TimeFilter, autocorrelations
 from .totals import Totals, complete_cases, refuse_shares
 
@@ -135,7 +135,11 @@ class Pipeline:
         if self.recipe.rescale == "log":
             Logs.check(self.panel, series)
         if self.recipe.rescale:
-            self.take(Logs() if self.recipe.rescale == "log" else Ranks.fit(series))
+            self.take(
+                Logs()
+                if self.recipe.rescale == "log"
+                else Ranks.fit(series, self.recipe.in_time_order)
+            )
             self.magnitude = _magnitudes(series)
         self.mean = series.mean(series.values)
         self.totals, self.is_total = None, np.zeros(n * k, dtype=bool)
@@ -154,8 +158,7 @@ class Pipeline:
         line = detection.find_line(series) if self._timed("trends") else None
         self.detrended = line is not None
         if line:
-            ranked = self.recipe.rescale == "rank"
-            self._extend(terms, [line, RankedLine(line.span, 0)] if ranked else [line])
+            self._extend(terms, [line])
         if self.recipe.season == "auto" and self.recipe.in_time_order:
             self._extend(terms, [*detection.find_cycles(series)])
         return terms
@@ -175,9 +178,6 @@ class Pipeline:
         ):  # Slopes between persistent series are spurious until both are filtered.
             terms[0] = ControlTerm(controls.names, self.filter.shape[1])
             self.take(Regression.fit(series, terms, len(terms)))
-        if step and self.detrended and self.recipe.rescale == "rank":
-            span = float(np.ptp(series.setting.time))
-            self._extend(terms, [RankedLine(span, self.filter.shape[1])])
         drift = detection.find_drift(series) if self._timed("trends") else None
         self._extend(terms, [drift] if drift else [])
 

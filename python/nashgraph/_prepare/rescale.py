@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from .._base.arguments import Floats
+from .._base.arguments import Floats, Mask
 from .._data.panel import Panel, refuse_cells
-from .series import Series, Step
+from .series import Series, Step, dot, owners, ratio
 
 KINDS = (None, "log", "rank")
+_STEADY = 0.8  # The correlation of a series' ranks with time, from which it is not ranked.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +34,18 @@ class Logs(Step):
 
 @dataclass(frozen=True, eq=False)
 class Ranks(Step):
-    """The standard normal quantile of each value's mid-rank among the values seen in fitting."""
+    """The standard normal quantile of each value's mid-rank among the values seen in fitting.
+
+    The ranks of a series that keeps rising or falling are little more than the dates, bent into a
+    curve that all such series share. So it is left as it is.
+    """
 
     reference: Floats  # Each series sorted, with its gaps last as NaN.
     below: Floats  # The weight observed before each place in it.
+    ranked: Mask
 
     @classmethod
-    def fit(cls, series: Series) -> Ranks:
+    def fit(cls, series: Series, in_time_order: bool) -> Ranks:
         values = np.where(series.seen, series.values, np.nan)
         # Ranks would blow round-off up into variation, so a series with nothing more is not ranked.
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
@@ -49,24 +56,37 @@ class Ranks(Step):
             ~np.isnan(reference)
             * (series.weight * series.weight.sum() / np.sum(series.weight**2))[order]
         )
-        return cls(reference, np.pad(np.cumsum(weights, axis=1), ((0, 0), (1, 0))))
+        below = np.pad(np.cumsum(weights, axis=1), ((0, 0), (1, 0)))
+        step = cls(reference, below, np.ones(len(values), dtype=bool))
+        if not in_time_order:
+            return step
+        scores, time = series.take(step.ranked), series.take(step.ranked)
+        step.apply(scores)
+        time.values[:] = series.setting.time * series.seen
+        first, second = (own.centred(own.mean(own.values)) for own in (scores, time))
+        agreement = ratio(dot(first, second), np.sqrt(dot(first, first) * dot(second, second)))
+        return cls(reference, below, np.abs(agreement) < _STEADY)
 
     def apply(self, series: Series) -> None:
-        for index, own in enumerate(series.values):
-            own[:] = self._scores(index, own)
+        for index in np.flatnonzero(self.ranked):
+            series.values[index] = self._scores(index, series.values[index])
         series.clear_gaps()
 
     def undo(self, values: Floats) -> Floats:
-        restored = np.full_like(values, np.nan)
-        for index, known in enumerate(self.reference):
+        restored = np.where(self.ranked[:, None], np.nan, values)
+        for index in np.flatnonzero(self.ranked):
+            known = self.reference[index]
             if len(levels := np.unique(known[~np.isnan(known)])):
                 restored[index] = np.interp(values[index], self._scores(index, levels), levels)
         return restored
 
     def describe(self, panel: Panel) -> list[str]:
-        return ["took normal scores of ranks"]
+        if self.ranked.all():
+            return ["took normal scores of ranks"]
+        steady = owners(panel, ~self.ranked)
+        return [f"took normal scores of ranks, but not for {steady}, who keep rising or falling"]
 
-    def _scores(self, index: int, values: Floats) -> Floats:
+    def _scores(self, index: Any, values: Floats) -> Floats:
         from scipy.special import ndtri
 
         known, weight = self.reference[index], self.below[index]

@@ -38,23 +38,6 @@ class Line(Term):
 
 
 @dataclass(frozen=True, eq=False)
-class RankedLine(Term):
-    """The normal scores of time, which ranks bend every steady trend into, and their `lags`."""
-
-    span: float
-    lags: int
-
-    def rows(self, setting: Setting) -> Floats:
-        from scipy.special import ndtri
-
-        times = setting.time - np.arange(self.lags + 1)[:, None]
-        return ndtri((np.clip(times, 0, self.span) + 1) / (self.span + 2))
-
-    def describe(self) -> str:
-        return "what was left of that bend" if self.lags else "the bend that ranks put in a trend"
-
-
-@dataclass(frozen=True, eq=False)
 class Drift(Term):
     """The slowest cosines over the fitted span. Beyond it they keep their last values."""
 
