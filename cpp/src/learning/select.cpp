@@ -84,29 +84,13 @@ void record(std::vector<Response> responses, const Observations& data, Selection
   }
 }
 
-}  // namespace
-void tick(const char* w) {
-  if (!getenv("DBG")) return;
-  static auto t = std::chrono::steady_clock::now();
-  auto u = std::chrono::steady_clock::now();
-  printf("%s %.3f\n", w, std::chrono::duration<double>(u - t).count());
-  t = u;
-}
-namespace {  // DBG
 Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   const NoiseModel wanted = data.problem.model;
   Selection selection;
   std::vector<Pool> pools(data.problem.n_inside());
-  tick("H");  // DBG
   if (data.problem.gathered.empty()) gather_pools(data, path, paths, pools);
   std::transform(data.problem.gathered.begin(), data.problem.gathered.end(), pools.begin(),
                  [](const Candidates& given) { return Pool{given}; });
-  tick("pools");  // DBG
-  if (getenv("DBG")) {
-    double s = 0;
-    for (auto& p : pools) s += p.players.size();
-    printf("pool %.1f\n", s / pools.size());
-  }  // DBG
   for (Player player = 0; player < length(pools); ++player) {
     if (pools[player].capped) selection.capped.push_back(player);
   }
@@ -116,14 +100,11 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   }
   if (wanted != NoiseModel::kShocks) {
     const std::vector<Response> predictions = predict(data, pools);
-    tick("predict");  // DBG
     RelationSearch relations(data, path, paths, pools, predictions);
     selection.status = relations.run(wanted == NoiseModel::kMeasurement);
-    tick("run");  // DBG
     if (claims_measurement(selection.status)) {
       selection.model = NoiseModel::kMeasurement;
       record(relations.responses(), data, selection);
-      tick("resp");  // DBG
       const Noise& noise = relations.noise();
       if (noise.level) selection.noise = std::sqrt(*noise.level);
       for (Index c = 0; c < length(noise.variances); ++c) {
@@ -140,7 +121,6 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   }
   selection.model = NoiseModel::kShocks;
   record(learn_shocks(data, EdgeRules(path), pools), data, selection);
-  tick("shocks");  // DBG
   return selection;
 }
 

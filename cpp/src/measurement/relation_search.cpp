@@ -8,7 +8,6 @@
 #include "measurement/circuit_search.hpp"
 
 namespace nashgraph {
-void tick(const char*);  // DBG
 namespace {
 
 using Status = Selection::Status;
@@ -251,7 +250,6 @@ void RelationSearch::find_basis() {
                 .players);
   }
   const Index known = length(basis_.circuits);
-  tick(" before");  // DBG
   basis_ = Basis(rules_, least_burdens_);
   std::vector<Player> players = path_.targets;
   for (int pass = 0; pass < kMostPasses && search(players) > 0; ++pass) {
@@ -261,13 +259,9 @@ void RelationSearch::find_basis() {
     if (players.empty()) break;
     // Finding as many circuits as last time, from the same pools, leaves nothing to look for.
     if (length(basis_.circuits) == known) break;
-    tick(" search");  // DBG
     extend_pools(players);
-    tick(" extend");  // DBG
   }
-  tick(" search");  // DBG
   substitute();
-  tick(" subst");  // DBG
 }
 
 void RelationSearch::refit_basis() {
@@ -282,7 +276,6 @@ Status RelationSearch::run(bool imposed) {
   const std::vector<std::vector<Player>> related = predictor_sets();
   const std::vector<std::vector<Player>> typical = sample_of(related, least_burdens_);
   const double loose = looseness(typical);
-  tick(" loose");  // DBG
   if (!imposed && loose > kLoosest) return Status::kLooseRelations;
 
   // Predictors that hold several relations, or miss a member, give only a rough level.
@@ -334,7 +327,6 @@ Status RelationSearch::run(bool imposed) {
       if (interlocked() && pooled.sharing < 0.25 && pooled.sharing + margin < 1)
         return Status::kExactSources;
     }
-    tick(" noise");  // DBG
     noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
     refit_basis();
     if (settled) break;
