@@ -27,8 +27,7 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
                         to_vector(targets),
                         to_rows(factors),
                         to_rows(candidates),
-                        to_rows(start),
-                        {}};
+                        to_rows(start)};
   const Settings settings{tol, max_iter, named(kStrategies, strategy), shard, n_shards};
   py::list results;
   for (Solution& s : without_gil(limits, [&](const Resources& resources) {
@@ -76,7 +75,8 @@ py::dict gather_shard(const py::dict& arguments, Index shard, Index n_shards,
   for (Index player = 0; player < static_cast<Index>(found.size()); ++player) {
     const Candidates& own = found[player];
     if (!own.players.empty())
-      pools[py::int_(player)] = py::make_tuple(own.players, own.n_fixed, own.capped);
+      pools[py::int_(player)] =
+          py::make_tuple(own.players, own.n_fixed, own.n_predictors, own.capped);
   }
   return pools;
 }
@@ -87,8 +87,8 @@ py::dict select_rows(const py::dict& arguments, const py::dict& pools, const Lim
   if (!pools.empty()) job.problem.gathered.resize(job.problem.n_inside());
   for (const auto& [player, pool] : pools) {
     Candidates& own = job.problem.gathered.at(player.cast<Index>());
-    std::tie(own.players, own.n_fixed, own.capped) =
-        pool.cast<std::tuple<std::vector<Player>, Index, bool>>();
+    std::tie(own.players, own.n_fixed, own.n_predictors, own.capped) =
+        pool.cast<std::tuple<std::vector<Player>, Index, Index, bool>>();
   }
   Selection found = without_gil(
       limits, [&](const Resources& resources) { return select(job.problem, resources); });

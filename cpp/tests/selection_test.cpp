@@ -2,20 +2,21 @@
 
 #include <Eigen/Cholesky>
 #include <functional>
+#include <set>
 
 #include "covariance/dense_covariance.hpp"
 #include "inference/refit.hpp"
 #include "measurement/circuit_search.hpp"
 #include "planted.hpp"
 #include "screening/edge_rules.hpp"
-#include "selection/prediction.hpp"
+#include "selection/recruiter.hpp"
 #include "shocks/network.hpp"
 #include "shocks/pair_model.hpp"
 
 namespace nashgraph {
 namespace {
 
-const Pool kEveryone{{0, 7, 1, 6, 2, 5, 3, 4}, 1};
+const Pool kEveryone{{{0, 7, 1, 6, 2, 5, 3, 4}}};
 
 SelectionProblem problem_for(const Samples& samples) {
   SelectionProblem problem;
@@ -35,18 +36,17 @@ void with_data(const Samples& samples, const std::function<void(const Observatio
 TEST(EdgeRules, KnownEdgesOutrankCandidatesAndNobodyAnswersToItself) {
   Problem problem;
   problem.factors = {{0, 3}, {1, 2, 3}, {0, HUGE_VAL, 0.5}};
-  const auto row = [&] {
+  const auto row = [](const EdgeRules& rules) {
     std::vector<double> all(6);
-    for (Player source = 0; source < 6; ++source)
-      all[source] = EdgeRules(problem).factor(0, source);
+    for (Player source = 0; source < 6; ++source) all[source] = rules.factor(0, source);
     return all;
   };
   constexpr double kNo = HUGE_VAL;
-  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, 0.5, 1, 1}));
+  EXPECT_EQ(row(EdgeRules(problem)), (std::vector<double>{kNo, 0, kNo, 0.5, 1, 1}));
   problem.candidates = {{0, 2}, {2, 4}, {}};
-  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, kNo, 1, kNo}));
-  problem.barred.assign(6, 1);
-  EXPECT_EQ(row(), (std::vector<double>{kNo, 0, kNo, kNo, kNo, kNo}));
+  EXPECT_EQ(row(EdgeRules(problem)), (std::vector<double>{kNo, 0, kNo, kNo, 1, kNo}));
+  EXPECT_EQ(row(EdgeRules(problem).without(std::vector<bool>(6, true))),
+            (std::vector<double>{kNo, 0, kNo, kNo, kNo, kNo}));
 }
 
 TEST(Regression, PreviewsTogglesAndRefitsMatchLeastSquaresOnTheSamples) {
@@ -90,11 +90,17 @@ TEST(SubsetSearch, FollowsItsCriterion) {
   });
 }
 
-TEST(Predictors, AreTheCoalitionBesideAKnownStranger) {
+TEST(Recruiter, PredictsFromTheCoalitionBesideAKnownStranger) {
   const Planted x(400, 8, 2);
   with_data(x.samples, [](const Observations& data) {
-    EXPECT_EQ(Predictors(data).choose({kEveryone.players, 2}),
-              (std::vector<Player>{0, 7, 1, 2, 3}));
+    Recruiter recruiter(data);
+    Recruitment recruitment = recruiter.start({0, 7});
+    EXPECT_TRUE(recruiter.weigh(recruitment, {6, 1, 5, 2}, 8));
+    EXPECT_TRUE(recruiter.weigh(recruitment, {4, 3}, 8));
+    EXPECT_FALSE(recruiter.weigh(recruitment, {}, 8));
+    EXPECT_EQ(recruitment.pool.n_predictors, 3);
+    const std::vector<Player> found = recruitment.pool.predictors();
+    EXPECT_EQ(std::set(found.begin(), found.end()), (std::set<Player>{0, 1, 2, 3, 7}));
   });
 }
 
@@ -116,7 +122,7 @@ TEST(Circuit, RemovesTheBiasThatNoiseCauses) {
     const std::optional<Circuit> circuit = CircuitSearch(data, noise).find(kEveryone.players);
     ASSERT_EQ(circuit.value_or(Circuit{}).players, (std::vector<Player>{0, 1, 2, 3}));
     const Response response =
-        CircuitFitter(data).solve_for(2, circuit.value_or(Circuit{}), noise, {});
+        CircuitFitter(data).solve_for(2, circuit.value_or(Circuit{}), noise, {}, {});
     EXPECT_NEAR(response.edges[0].weights(0, 0), -1, 0.03);
     EXPECT_NEAR(Refitter(data).refit({0, 1, 2, 3}).edges[0].weights(0, 0), -0.5, 0.02);
   });

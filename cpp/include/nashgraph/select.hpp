@@ -21,9 +21,11 @@ enum class NoiseModel : std::uint8_t {
 
 /// The players from whom one player's neighbours are chosen.
 struct Candidates {
-  std::vector<Player> players;  ///< Itself, its known neighbours, then candidates, best first.
-  Index n_fixed = 1;            ///< Itself and its known neighbours.
-  bool capped = false;          ///< Whether the limit on candidates kept out some that it needed.
+  std::vector<Player>
+      players;             ///< Itself, its known neighbours, its best predictors, and the rest.
+  Index n_fixed = 1;       ///< Itself and its known neighbours.
+  Index n_predictors = 0;  ///< Besides those.
+  bool capped = false;     ///< Whether the limit on candidates kept out some that it needed.
 };
 
 /// Centred, standardised samples whose neighbourhoods are to be chosen without an alpha.
@@ -87,7 +89,7 @@ struct Selection {
   std::vector<Player> capped;  ///< Those who needed more candidates than `max_neighbours`.
 };
 
-/// Takes candidates from each player's lasso path and chooses among them; see docs/method.md.
+/// Gathers candidates for each player and chooses among them; see docs/method.md.
 Selection select(const SelectionProblem& problem, const Resources& resources = {});
 
 /// The first step of select(), for one of `n_shards` equal runs of the players. The rest get none.

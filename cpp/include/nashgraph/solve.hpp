@@ -28,7 +28,6 @@ struct Problem {
   SparseRows factors;           ///< f_ij where it is not 1: 0 is a known edge, infinity forbidden.
   SparseRows candidates;        ///< If given, the only edges allowed besides known ones. No values.
   SparseRows start;             ///< If given, the blocks to start from.
-  std::vector<std::uint8_t> barred;  ///< If given, per player: whether it is nobody's candidate.
 
   [[nodiscard]] Index n_points() const {
     return static_cast<Index>(alphas.size()) / samples.n_players;

@@ -2,56 +2,12 @@
 
 #include <cmath>
 
+#include "linalg/dots.hpp"
+
 namespace nashgraph {
 namespace {
 
 constexpr Index kPieceColumnLength = 512;
-constexpr Index kWide = kRegisters == 32 ? 4 : 3;
-constexpr Index kTall = kRegisters == 32 ? 6 : 3;
-
-template <Index Height>
-void add_tile_of_dots(const double* const* left, const double* const* right, Index columns,
-                      Index count, Strided<double> out) {
-  using S = Simd<double>;
-  S::Vector sums[Height][kWide];
-  const double* rights[kWide];
-  NASHGRAPH_UNROLL
-  for (Index j = 0; j < kWide; ++j) {
-    rights[j] = right[std::min(j, columns - 1)];
-    NASHGRAPH_UNROLL
-    for (Index i = 0; i < Height; ++i) sums[i][j] = S::zero();
-  }
-  for (Index t = 0; t < count; t += S::kLanes) {
-    S::Vector loaded[kWide];
-    NASHGRAPH_UNROLL
-    for (Index j = 0; j < kWide; ++j) loaded[j] = S::load(rights[j] + t);
-    NASHGRAPH_UNROLL
-    for (Index i = 0; i < Height; ++i) {
-      const S::Vector factor = S::load(left[i] + t);
-      NASHGRAPH_UNROLL
-      for (Index j = 0; j < kWide; ++j) sums[i][j] = S::add_product(sums[i][j], factor, loaded[j]);
-    }
-  }
-  NASHGRAPH_UNROLL
-  for (Index i = 0; i < Height; ++i) {
-    NASHGRAPH_UNROLL
-    for (Index j = 0; j < kWide; ++j) {
-      if (j < columns) out(i, j) += S::total(sums[i][j]);
-    }
-  }
-}
-
-/// Adds to `out` the dot products of up to kTall padded columns with any number of others.
-void add_dots(const double* const* left, Index rows, const double* const* right, Index columns,
-              Index count, Strided<double> out) {
-  with_fixed_size<kTall>(rows, [&](auto height) {
-    if constexpr (!std::is_integral_v<decltype(height)>) {
-      for (Index c = 0; c < columns; c += kWide) {
-        add_tile_of_dots<height>(left, right + c, columns - c, count, out.from(0, c));
-      }
-    }
-  });
-}
 
 void read_padded(const SampleReader& reader, Range samples, Range columns, Strided<double> out) {
   reader.read_transposed(samples, columns, out);
@@ -107,12 +63,7 @@ void RestrictedCovariance::blocks(const std::vector<Player>& players, Index firs
   const Index top = first * k_;
   for (Index row = top; row < size; ++row) std::fill_n(out(row - top), size, 0.0);
   for_each_piece(players.data(), length(players), scratch, [&](Range samples) {
-    const double* const* columns = scratch.left.data();
-    for (Index row = top; row < size; row += kTall) {
-      if (row >= 256) team_.checkpoint();
-      const Index rows = std::min(kTall, size - row);
-      add_dots(columns + row, rows, columns, row + rows, samples.count, out.from(row - top, 0));
-    }
+    add_lower_dots(scratch.left, top, samples.count, out, team_);
   });
   for (Index row = top; row < size; row += k_) {
     const Strided<double> diagonal = out.from(row - top, row);
@@ -148,10 +99,7 @@ void RestrictedCovariance::gradient_norms(const Relation& relation,
     const Strided<double> gradient{scratch.products.zeros(size * k_), k_};
     for_each_piece(&players[group.first], group.count, scratch, [&](Range samples) {
       for (Index a = 0; a < k_; ++a) scratch.right[a] = residuals(a) + samples.first;
-      for (Index row = 0; row < size; row += kTall) {
-        add_dots(&scratch.left[row], std::min(kTall, size - row), scratch.right.data(), k_,
-                 samples.count, gradient.from(row, 0));
-      }
+      add_dots(scratch.left.data(), size, scratch.right.data(), k_, samples.count, gradient);
     });
     for (Index j = 0; j < group.count; ++j) {
       out[group.first + j] = std::sqrt(squared_norm(gradient.from(j * k_, 0), k_));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/dots.hpp"
+
 namespace nashgraph {
 namespace {
 
@@ -20,6 +22,13 @@ double stretch(const Gaps& gaps, Index first, Index second, double caution) {
          caution / std::sqrt(by_chance);
 }
 
+MatrixView mirrored(MatrixView lower) {
+  for (Index row = 0; row < lower.rows(); ++row) {
+    for (Index c = 0; c < row; ++c) lower(c, row) = lower(row, c);
+  }
+  return lower;
+}
+
 }  // namespace
 
 Moments::Moments(const Observations& data)
@@ -35,10 +44,7 @@ MatrixView Moments::square(Index size) {
 MatrixView Moments::filled(const Players& players) {
   MatrixView gram = square(length(players) * data_.k());
   data_.covariance.blocks(players, 0, {gram.data(), gram.cols()}, scratch_);
-  for (Index row = 0; row < gram.rows(); ++row) {
-    for (Index c = 0; c < row; ++c) gram(c, row) = gram(row, c);
-  }
-  return gram;
+  return mirrored(gram);
 }
 
 MatrixView Moments::pairwise(const Players& players, double caution) {
@@ -85,9 +91,12 @@ MatrixView Moments::complete(const Players& players) {
 
   MatrixView gram = square(size);
   gram.setZero();
-  for_each_piece(players,
-                 [&](const MatrixView& piece) { gram.noalias() += piece * piece.transpose(); });
-  return gram;
+  std::vector<const double*> series(size);
+  for_each_piece(players, [&](const MatrixView& piece) {
+    for (Index row = 0; row < size; ++row) series[row] = piece.row(row).data();
+    add_lower_dots(series, 0, piece.cols(), {gram.data(), size}, data_.team);
+  });
+  return mirrored(gram);
 }
 
 void Moments::for_each_piece(const Players& players,
@@ -102,11 +111,13 @@ void Moments::for_each_piece(const Players& players,
     for (Index j = 0; j < length(players); ++j) {
       data_.reader.read_transposed(samples, {players[j] * k, k}, piece.from(j * k, 0));
     }
+    view(piece.from(0, samples.count), size, padded(samples.count) - samples.count).setZero();
     MatrixView rows = view(piece, size, samples.count);
     if (share_ < 1) {
       Eigen::Array<double, 1, kPieceSamples> scales;
+      const double scale = 1 / std::sqrt(share_);
       for (Index t = 0; t < samples.count; ++t) {
-        scales[t] = Gaps::has(rows_, samples.first + t) ? 1 / std::sqrt(share_) : 0;
+        scales[t] = scale * static_cast<double>(Gaps::has(rows_, samples.first + t));
       }
       rows.array().rowwise() *= scales.head(samples.count);
     }

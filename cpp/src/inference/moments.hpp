@@ -31,7 +31,8 @@ class Moments {
   MatrixView complete(const Players& players);
 
   /// Visits the rows behind the last complete(), in pieces of (columns, rows) that are scaled so
-  /// that their products add up to it. With a `step`, it visits only one piece in so many.
+  /// that their products add up to it. Their rows are padded with zeros. With a `step`, it visits
+  /// only one piece in so many.
   void for_each_piece(const Players& players, const std::function<void(const MatrixView&)>& visit,
                       Index step = 1);
 

@@ -58,12 +58,16 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
   Eigen::ArrayXd explained = Eigen::ArrayXd::Zero(count);
   Eigen::ArrayXd scatter = explained;
   Eigen::ArrayXd parts = explained;
-  Matrix series;
   Eigen::Array<double, 1, Eigen::Dynamic> room;
   Eigen::Array<double, 1, Eigen::Dynamic> shared;
   Eigen::Array<double, 1, Eigen::Dynamic> own;
   const auto add_piece = [&](const MatrixView& piece) {
-    series.noalias() = maps * piece;
+    const Index stride = odd_stride(piece.cols());
+    const Strided<double> mapped{series_.reserve(maps.rows() * stride), stride};
+    multiply(maps.rows(), piece.cols(), maps.cols(),
+             Strided<const double>{maps.data(), maps.cols()}.transposed(),
+             Strided<const double>{piece.data(), piece.outerStride()}, store_in(mapped));
+    const MatrixView series = view(mapped, maps.rows(), piece.cols());
     room.setOnes(piece.cols());
     for (Index c = 0; c < width; ++c) room -= series.row(k + width + c).array().square();
     room = room.max(kLeastFreedom).inverse();

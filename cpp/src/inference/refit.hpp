@@ -31,7 +31,8 @@ struct Response {
 /// which all of them were observed. Each thread has its own.
 class Refitter {
  public:
-  explicit Refitter(const Observations& data) : data_(data), moments_(data) {}
+  explicit Refitter(const Observations& data)
+      : data_(data), moments_(data), series_(data.team.memory()) {}
 
   /// Regresses players[0] on the rest. `feedback`, unless it is empty, is how the rest respond to
   /// players[0], which is taken out of them first so that they do not carry its own shock.
@@ -46,6 +47,7 @@ class Refitter {
  private:
   const Observations& data_;
   Moments moments_;
+  Buffer<double> series_;
 };
 
 }  // namespace nashgraph

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 #include <stdexcept>
+
+#include "screening/targets.hpp"
 
 namespace nashgraph {
 namespace {
@@ -27,28 +28,10 @@ void validate(const Problem& problem, const Settings& settings) {
           "alpha must be finite and at least 0");
   require(settings.tol > 0 && std::isfinite(settings.tol), "tol must be a positive number");
   require(settings.max_iter > 0, "max_iter must be at least 1");
-  require(settings.shard >= 0 && settings.shard < settings.n_shards,
-          "shard must be below n_shards");
-  const auto& targets = problem.targets;
-  require(targets.empty() || (targets.front() >= 0 && targets.back() < n &&
-                              std::adjacent_find(targets.begin(), targets.end(),
-                                                 std::greater_equal<>()) == targets.end()),
-          "targets must be distinct players in rising order");
-  require(problem.barred.empty() || length(problem.barred) == n, "barred must mark each player");
-  if (problem.factors.given()) problem.factors.validate("factors", n, n, 1);
-  if (problem.candidates.given()) problem.candidates.validate("candidates", n, n, 0);
+  EdgeRules(problem).validate(n);
   if (problem.start.given()) problem.start.validate("start", n, n, k * k);
-  require(all(problem.factors.values, [](double factor) { return factor >= 0; }),
-          "penalty factors must be at least 0");
   require(all(problem.start.values, [](double weight) { return std::isfinite(weight); }),
           "the weights to start from must be finite");
-}
-
-std::vector<Player> targets_of(const Problem& problem) {
-  if (!problem.targets.empty()) return problem.targets;
-  std::vector<Player> everyone(problem.samples.n_players);
-  std::iota(everyone.begin(), everyone.end(), 0);
-  return everyone;
 }
 
 }  // namespace
@@ -56,10 +39,10 @@ std::vector<Player> targets_of(const Problem& problem) {
 /// One thread's solvers and screen.
 class Paths::Worker {
  public:
-  Worker(const Paths& paths, const Problem& problem)
+  explicit Worker(const Paths& paths)
       : paths_(paths),
-        problem_(problem),
-        workspace_(problem.samples, paths.team_),
+        problem_(paths.problem_),
+        workspace_(problem_.samples, paths.team_),
         screen_(paths.cache_->make_screen()) {}
 
   [[nodiscard]] Index blocks_computed() const { return workspace_.sets.covariance.blocks_computed; }
@@ -76,18 +59,16 @@ class Paths::Worker {
     }
     if (problem_.relative) finish(&PlayerSolver::measure);
     for (PlayerSolver* solver : live_) solver->load_start();
-    const auto aim = [&](PlayerSolver& solver, Index point, const Next& next) {
+    const auto aim = [&](PlayerSolver& solver, Index point) {
       const double given = problem_.alphas[point * problem_.samples.n_players + solver.target()];
-      const double alpha = problem_.relative ? given * solver.alpha_max() : given;
-      solver.aim(std::max(alpha, next.least_alpha), next.purpose);
+      solver.aim(problem_.relative ? given * solver.alpha_max() : given);
     };
-    for (PlayerSolver* solver : live_) aim(*solver, 0, {});
+    for (PlayerSolver* solver : live_) aim(*solver, 0);
     for (Index point = 0; !live_.empty(); ++point) {
       finish(&PlayerSolver::advance);
       drop(live_, [&](PlayerSolver* solver) {
-        const std::optional<Next> next = visitor(point, *solver);
-        if (!next || point + 1 == problem_.n_points()) return true;
-        aim(*solver, point + 1, *next);
+        if (!visitor(point, *solver) || point + 1 == problem_.n_points()) return true;
+        aim(*solver, point + 1);
         return false;
       });
     }
@@ -140,15 +121,19 @@ void Paths::run(const Problem& problem, const Settings& settings, const Resource
 
 Paths::Paths(const Problem& problem, const Settings& settings, const SampleReader& reader,
              Team& team)
-    : settings_(settings), team_(team) {
+    : problem_(problem),
+      settings_(settings),
+      team_(team),
+      targets_(targets_of(problem.targets, reader.n_players())) {
   const Index max_memory = team.memory().max_memory();
   const bool automatic = settings.strategy == Strategy::kAutomatic;
-  const Strategy strategy =
-      automatic ? Cache::plan(problem, reader, max_memory) : settings.strategy;
+  const Strategy strategy = automatic ? Cache::plan(reader, EdgeRules(problem), length(targets_),
+                                                    problem.n_points(), max_memory)
+                                      : settings.strategy;
   const bool screens = !problem.candidates.given();
   cache_ = std::make_unique<Cache>(reader, strategy, screens, team);
   if (automatic && strategy == Strategy::kSketched && Cache::dense_fits(reader, max_memory) &&
-      exact_blocks_cost_too_much(problem)) {
+      exact_blocks_cost_too_much()) {
     cache_.reset();
     cache_ = std::make_unique<Cache>(reader, Strategy::kDense, screens, team);
   }
@@ -156,32 +141,26 @@ Paths::Paths(const Problem& problem, const Settings& settings, const SampleReade
 
 // Sizes cannot tell how many neighbours players will have, so a few are solved as a trial. An exact
 // block costs about twice what it does within the dense product.
-bool Paths::exact_blocks_cost_too_much(const Problem& problem) {
-  const std::vector<Player> targets = targets_of(problem);
-  const Index n = problem.samples.n_players;
-  const Index trials = std::min<Index>(6, length(targets));
-  const Index allowed = trials * (n * n / 4 / length(targets));
-  Worker worker(*this, problem);
+bool Paths::exact_blocks_cost_too_much() {
+  const Index n = problem_.samples.n_players;
+  const Index trials = std::min<Index>(6, length(targets_));
+  const Index allowed = trials * (n * n / 4 / length(targets_));
+  Worker worker(*this);
   const auto affordable = [&] { return worker.blocks_computed() <= allowed; };
   for (Index trial = 0; trial < trials && affordable(); ++trial) {
-    worker.follow(&targets[trial * length(targets) / trials], 1,
-                  [&](Index /*point*/, PlayerSolver& /*solver*/) {
-                    return affordable() ? std::optional(Next{}) : std::nullopt;
-                  });
+    worker.follow(&targets_[trial * length(targets_) / trials], 1,
+                  [&](Index /*point*/, PlayerSolver& /*solver*/) { return affordable(); });
   }
   return !affordable();
 }
 
-void Paths::follow(const Problem& problem, const std::function<Visitor()>& make_visitor) {
-  const std::vector<Player> targets = targets_of(problem);
-  const Index first = settings_.shard * length(targets) / settings_.n_shards;
-  const Index count = (settings_.shard + 1) * length(targets) / settings_.n_shards - first;
-  const Index batch_size = cache_->batch_size(count);
-  team_.for_each_with(divide_up(count, batch_size), [&] {
-    return [&, worker = std::make_unique<Worker>(*this, problem),
-            visitor = make_visitor()](Index index) {
-      const Range batch = Range::piece(index, batch_size, count);
-      worker->follow(&targets[first + batch.first], batch.count, visitor);
+void Paths::follow(const Visitor& visitor) {
+  const std::vector<Player> targets = shard_of(targets_, settings_.shard, settings_.n_shards);
+  const Index batch_size = cache_->batch_size(length(targets));
+  team_.for_each_with(divide_up(length(targets), batch_size), [&] {
+    return [&, worker = std::make_unique<Worker>(*this)](Index index) {
+      const Range batch = Range::piece(index, batch_size, length(targets));
+      worker->follow(&targets[batch.first], batch.count, visitor);
       team_.count_finished(batch.count);
     };
   });

@@ -29,7 +29,6 @@ PlayerSolver::PlayerSolver(const Problem& problem, const Settings& settings,
 
 void PlayerSolver::start(Player target) {
   target_ = target;
-  purpose_ = Purpose::kCertify;
   shortlist_.start(target);
   rules_.list_known(target, chosen_);
   shortlist_.exclude(chosen_);
@@ -57,7 +56,6 @@ double PlayerSolver::goal() const {
   constexpr double kLeastGap = 1e-13;
   constexpr double kSmall = 1e-3;
   const double null = set_.null_objective();
-  if (purpose_ == Purpose::kExplore) return settings_.tol * null;
   const double round_off = std::min(settings_.tol, kLeastGap) * null;
   if (set_.problem.response_square <= round_off) return round_off;
   const double objective = set_.problem.objective();
@@ -71,11 +69,9 @@ const Relation& PlayerSolver::relation() {
   return relation_;
 }
 
-// Exploring paths take longer steps in alpha, over which more players enter. While nearly all who
-// are admitted stay, the working set may double.
+// While nearly all who are admitted stay, the working set may double.
 Index PlayerSolver::batch_of_violators() const {
   const Index active = set_.problem.n_active();
-  if (purpose_ == Purpose::kExplore) return std::max<Index>(12, active / 2);
   const bool useful = active >= 8 && 4 * active >= 3 * set_.problem.n_blocks();
   return std::max<Index>(6, useful ? active : active / 2);
 }
@@ -156,8 +152,7 @@ void PlayerSolver::load_start() {
   forget_checks();
 }
 
-void PlayerSolver::aim(double alpha, Purpose purpose) {
-  purpose_ = purpose;
+void PlayerSolver::aim(double alpha) {
   const bool extrapolated = set_.problem.retune(alpha / 2);
   if (extrapolated) forget_checks();
   n_iter_ = capacity_ = 0;
@@ -201,24 +196,22 @@ bool PlayerSolver::admit_violators() {
   return admit_violators();
 }
 
-std::optional<PlayerSolver::Outcome> PlayerSolver::descend() {
+void PlayerSolver::descend() {
   const Phase phase = std::exchange(phase_, Phase::kCheck);
-  if (out_of_iterations()) return std::nullopt;
+  if (out_of_iterations()) return;
   if (threshold() == 0) {
     throw std::invalid_argument("alpha must be positive for player " + std::to_string(target_) +
                                 ", whose alpha_max is positive");
   }
-  const bool rough = phase != Phase::kDescend;
+  const bool rough = phase == Phase::kGrowth;
   // More violators are likely to follow, and would undo any polishing.
   constexpr double kRoughGain = 50;
   constexpr Index kFewBlocks = 12;  // Whose sweeps cost less than the screens that they save.
-  const bool loose = phase == Phase::kGrowth && set_.problem.n_blocks() > kFewBlocks;
+  const bool loose = rough && set_.problem.n_blocks() > kFewBlocks;
   const double enough = loose ? set_.problem.gap() / kRoughGain : 0;
   n_iter_ +=
       descent_.run(set_.problem, std::max(goal(), enough), rough, settings_.max_iter - n_iter_);
   forget_checks();
-  if (phase == Phase::kLastGrowth && set_.problem.gap() <= goal()) return Outcome::kExplored;
-  return std::nullopt;
 }
 
 std::optional<PlayerSolver::Outcome> PlayerSolver::check() {
@@ -231,8 +224,7 @@ std::optional<PlayerSolver::Outcome> PlayerSolver::check() {
     if (!ceiling_holds()) return Outcome::kNeedsScreen;
     phase_ = Phase::kCertify;
   } else if (admit_violators()) {
-    const bool last = purpose_ == Purpose::kExplore && !exact_rounds_ && !unlisted_may_violate;
-    phase_ = last ? Phase::kLastGrowth : Phase::kGrowth;
+    phase_ = Phase::kGrowth;
   } else if (!(set_.problem.gap() <= goal())) {
     phase_ = Phase::kDescend;
   } else if (!ceiling_holds() || unlisted_may_violate) {
@@ -265,9 +257,8 @@ PlayerSolver::Outcome PlayerSolver::advance() {
         outcome = check();
         break;
       case Phase::kGrowth:
-      case Phase::kLastGrowth:
       case Phase::kDescend:
-        outcome = descend();
+        descend();
         break;
       case Phase::kCertify:
         outcome = certify();

@@ -27,17 +27,10 @@ class PlayerSolver {
     Newton newton;
   };
 
-  /// What the solution at an alpha is wanted for.
-  enum class Purpose : std::uint8_t {
-    kCertify,  ///< It is a result, and needs a duality gap over all players.
-    kExplore,  ///< Only its neighbours matter, so the screen that would certify it is skipped.
-  };
-
   /// Why a step returned.
   enum class Outcome : std::uint8_t {
     kNeedsScreen,  ///< Run request() through a screen, and then repeat the step.
     kMeasured,     ///< alpha_max() is known.
-    kExplored,     ///< relation() is nearly optimal, and has no gap.
     kConverged,    ///< gap() is within the tolerance.
     kUnconverged,  ///< gap() is valid, but iterations ran out or round-off keeps it too large.
   };
@@ -54,7 +47,7 @@ class PlayerSolver {
 
   /// Moves to the problem's warm start, if it has one.
   void load_start();
-  void aim(double alpha, Purpose purpose);
+  void aim(double alpha);
 
   /// The step that solves at the alpha last aimed at.
   Outcome advance();
@@ -65,7 +58,6 @@ class PlayerSolver {
   [[nodiscard]] double gap() const { return gap_; }
   [[nodiscard]] bool converged() const { return gap_ <= goal(); }
   [[nodiscard]] Index n_iter() const { return n_iter_; }
-  [[nodiscard]] Index n_known() const { return set_.n_leading() - 1; }
 
   /// Lists the target, its known neighbours, and then its other neighbours.
   const Relation& relation();
@@ -73,18 +65,17 @@ class PlayerSolver {
  private:
   /// What advance() does next.
   enum class Phase : std::uint8_t {
-    kCheck,       ///< Look for violators outside the working set.
-    kGrowth,      ///< Descend roughly: violators have just joined, and more are likely to.
-    kLastGrowth,  ///< The same while exploring, when the screen found no other violator.
-    kDescend,     ///< Descend to the tolerance.
-    kCertify,     ///< Compute the gap over all players.
+    kCheck,    ///< Look for violators outside the working set.
+    kGrowth,   ///< Descend roughly: violators have just joined, and more are likely to.
+    kDescend,  ///< Descend to the tolerance.
+    kCertify,  ///< Compute the gap over all players.
   };
 
   /// Whose pulls have been bounded since the weights last moved.
   enum class Checked : std::uint8_t { kNobody, kShortlist, kEveryone };
 
-  // Each phase either ends the step with an outcome, or sets the next phase.
-  std::optional<Outcome> descend();
+  // Each phase sets the next, unless it ends the step with an outcome.
+  void descend();
   std::optional<Outcome> check();
   std::optional<Outcome> certify();
 
@@ -111,7 +102,6 @@ class PlayerSolver {
   Relation relation_;  // Without players while it is out of date.
 
   Player target_ = 0;
-  Purpose purpose_ = Purpose::kCertify;
   Phase phase_ = Phase::kCheck;
   Checked checked_ = Checked::kNobody;
   Index n_iter_ = 0;

@@ -19,9 +19,9 @@ std::vector<Solution> solve(const Problem& problem, const Settings& settings,
                                           unsolved,
                                           std::vector<std::uint8_t>(n),
                                           std::vector<Index>(n),
-                                          paths.cache().strategy()});
+                                          paths.strategy()});
     Neighbourhoods rows(n, problem.samples.n_actions, team.memory());
-    const auto record = [&](Index point, PlayerSolver& solver) {
+    paths.follow([&](Index point, PlayerSolver& solver) {
       Solution& solution = solutions[point];
       const Player player = solver.target();
       solution.alpha[player] = solver.alpha();
@@ -29,9 +29,8 @@ std::vector<Solution> solve(const Problem& problem, const Settings& settings,
       solution.converged[player] = solver.converged() ? 1 : 0;
       solution.n_iter[player] = solver.n_iter();
       rows.add(solver.relation());
-      return std::optional(Paths::Next{});
-    };
-    paths.follow(problem, [&] { return record; });
+      return true;
+    });
     team.for_each(problem.n_points(),
                   [&](Index point) { solutions[point].weights = rows.game(point); });
   });

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "measurement/relation_search.hpp"
-#include "selection/prediction.hpp"
+#include "screening/targets.hpp"
 #include "shocks/shock_search.hpp"
 
 namespace nashgraph {
@@ -24,13 +24,12 @@ void validate(const SelectionProblem& problem, Index n_columns) {
   if (problem.n_outside < 0 || problem.n_inside() < 1) {
     throw std::invalid_argument("n_outside must leave at least one player");
   }
-  if (!problem.targets.empty() &&
-      (problem.model != NoiseModel::kNone || problem.targets.back() >= problem.n_inside())) {
-    throw std::invalid_argument("targets need NoiseModel::kNone, and may not be outside players");
-  }
+  if (!problem.targets.empty() && problem.model != NoiseModel::kNone)
+    throw std::invalid_argument("targets need NoiseModel::kNone");
+  EdgeRules(problem).validate(problem.samples.n_players);
   bool sound = problem.gathered.empty() || length(problem.gathered) == problem.n_inside();
-  for (const auto& [players, n_fixed, capped] : problem.gathered) {
-    sound = sound && n_fixed >= 1 && n_fixed <= length(players);
+  for (const auto& [players, n_fixed, n_predictors, capped] : problem.gathered) {
+    sound = sound && n_fixed >= 1 && n_predictors >= 0 && n_fixed + n_predictors <= length(players);
     for (const Player player : players)
       sound = sound && player >= 0 && player < problem.samples.n_players;
   }
@@ -42,14 +41,13 @@ bool claims_measurement(Selection::Status status) {
          status == Selection::Status::kImposed;
 }
 
-std::vector<Response> predict(const Observations& data, std::vector<Pool>& pools) {
+std::vector<Response> predict(const Observations& data, const std::vector<Pool>& pools) {
   std::vector<Response> responses(data.problem.n_inside());
   data.team.for_each_with(length(responses), [&] {
-    return [&, predictors = std::make_unique<Predictors>(data),
-            refitter = Refitter(data)](Index player) mutable {
-      Pool& pool = pools[player];
+    return [&, refitter = Refitter(data)](Index player) mutable {
+      const Pool& pool = pools[player];
       if (!pool.players.empty())
-        responses[player] = refitter.refit_sound(predictors->choose(pool), pool.n_fixed);
+        responses[player] = refitter.refit_sound(pool.predictors(), pool.n_fixed);
     };
   });
   return responses;
@@ -84,11 +82,12 @@ void record(std::vector<Response> responses, const Observations& data, Selection
   }
 }
 
-Selection choose(const Observations& data, const Problem& path, Paths& paths) {
+Selection choose(const Observations& data, const Cache& cache, const std::vector<Player>& targets) {
+  const EdgeRules rules(data.problem);
   const NoiseModel wanted = data.problem.model;
   Selection selection;
   std::vector<Pool> pools(data.problem.n_inside());
-  if (data.problem.gathered.empty()) gather_pools(data, path, paths, pools);
+  if (data.problem.gathered.empty()) gather_pools(data, cache, rules, targets, pools);
   std::transform(data.problem.gathered.begin(), data.problem.gathered.end(), pools.begin(),
                  [](const Candidates& given) { return Pool{given}; });
   for (Player player = 0; player < length(pools); ++player) {
@@ -100,7 +99,7 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
   }
   if (wanted != NoiseModel::kShocks) {
     const std::vector<Response> predictions = predict(data, pools);
-    RelationSearch relations(data, path, paths, pools, predictions);
+    RelationSearch relations(data, cache, pools, predictions);
     selection.status = relations.run(wanted == NoiseModel::kMeasurement);
     if (claims_measurement(selection.status)) {
       selection.model = NoiseModel::kMeasurement;
@@ -120,23 +119,30 @@ Selection choose(const Observations& data, const Problem& path, Paths& paths) {
     }
   }
   selection.model = NoiseModel::kShocks;
-  record(learn_shocks(data, EdgeRules(path), pools), data, selection);
+  record(learn_shocks(data, rules, pools), data, selection);
   return selection;
 }
 
 template <class Job>
-void with_paths(const SelectionProblem& problem, Settings settings, const Resources& resources,
-                const Job& job) {
+void with_observations(const SelectionProblem& problem, const Resources& resources,
+                       const Job& job) {
   const SampleReader reader(problem.samples);
   validate(problem, reader.n_columns());
+  const std::vector<Player> targets = targets_of(problem.targets, problem.n_inside());
+  const EdgeRules rules(problem);
   // Each player's blocks are read many times over, which repays holding all of H.
-  if (problem.targets.empty() && !problem.candidates.given() &&
-      Cache::dense_fits(reader, resources.max_memory)) {
-    settings.strategy = Strategy::kDense;
-  }
-  const Problem path = candidate_path(problem);
-  Paths::run(path, settings, resources, [&](Paths& paths, Team& team) {
-    job(Observations(problem, paths.cache().covariance(), team), path, paths);
+  const bool dense = problem.targets.empty() && !rules.restricted() &&
+                     Cache::dense_fits(reader, resources.max_memory);
+  const Strategy strategy =
+      dense ? Strategy::kDense
+            : Cache::plan(reader, rules, length(targets), 1, resources.max_memory);
+  constexpr double kWorkPerTarget = 5e6;
+  const auto columns = static_cast<double>(reader.n_columns());
+  const double work = columns * columns * static_cast<double>(reader.n_samples()) +
+                      kWorkPerTarget * static_cast<double>(targets.size());
+  Team::run(resources, work, [&](Team& team) {
+    const Cache cache(reader, strategy, !rules.restricted(), team);
+    job(Observations(problem, cache.covariance(), team), cache, targets);
   });
 }
 
@@ -144,24 +150,23 @@ void with_paths(const SelectionProblem& problem, Settings settings, const Resour
 
 Selection select(const SelectionProblem& problem, const Resources& resources) {
   Selection selection;
-  with_paths(problem, {}, resources,
-             [&](const Observations& data, const Problem& path, Paths& paths) {
-               selection = choose(data, path, paths);
-             });
+  with_observations(
+      problem, resources,
+      [&](const Observations& data, const Cache& cache, const std::vector<Player>& targets) {
+        selection = choose(data, cache, targets);
+      });
   return selection;
 }
 
 std::vector<Candidates> gather_candidates(const SelectionProblem& problem, Index shard,
                                           Index n_shards, const Resources& resources) {
-  Settings settings;
-  settings.shard = shard;
-  settings.n_shards = n_shards;
   std::vector<Pool> pools;
-  with_paths(problem, settings, resources,
-             [&](const Observations& data, const Problem& path, Paths& paths) {
-               pools.resize(problem.n_inside());
-               gather_pools(data, path, paths, pools);
-             });
+  with_observations(
+      problem, resources,
+      [&](const Observations& data, const Cache& cache, const std::vector<Player>& targets) {
+        pools.resize(problem.n_inside());
+        gather_pools(data, cache, EdgeRules(problem), shard_of(targets, shard, n_shards), pools);
+      });
   return {pools.begin(), pools.end()};
 }
 

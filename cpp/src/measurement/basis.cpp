@@ -53,8 +53,11 @@ Index Basis::offer(const std::vector<Circuit>& offered) {
   return length(circuits) - before;
 }
 
-void Basis::replace(Index index, const Circuit& circuit) {
-  if (!closes_loop(pivots[index], circuit)) circuits[index] = circuit;
+void Basis::improve(Player pivot, const Circuit& circuit) {
+  Circuit& own = circuits[circuit_of_[pivot]];
+  if (may_own(pivot, circuit) && circuit.burden(pivot) < own.burden(pivot) &&
+      !closes_loop(pivot, circuit))
+    own = circuit;
 }
 
 std::vector<std::vector<const Circuit*>> Basis::memberships() const {

@@ -20,8 +20,8 @@ class Basis {
   /// is the member that nothing else helps to predict, since that one is in no other relation.
   Index offer(const std::vector<Circuit>& offered);
 
-  /// Gives a pivot another circuit, unless it would then depend on itself.
-  void replace(Index index, const Circuit& circuit);
+  /// Gives a pivot a circuit that burdens it less, unless it would then depend on itself.
+  void improve(Player pivot, const Circuit& circuit);
 
   [[nodiscard]] bool is_free(Player player) const { return circuit_of_[player] < 0; }
   [[nodiscard]] const Circuit& circuit_of(Player pivot) const {

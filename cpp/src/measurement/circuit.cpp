@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "inference/levels.hpp"
 
@@ -35,23 +36,36 @@ std::vector<Index> CircuitFitter::varying(const std::vector<Player>& players, Ra
   return columns;
 }
 
-Circuit CircuitFitter::fit(const std::vector<Player>& players, const std::vector<double>& noise) {
+// Leaves the eigensystem of these columns' covariance, in units of the noise, and returns those.
+Eigen::VectorXd CircuitFitter::diagonalise(const std::vector<Player>& players,
+                                           const std::vector<Index>& columns,
+                                           const std::vector<double>& noise, bool with_vectors) {
   const Index k = data_.k();
-  const Index rank = data_.rank(players.front());
-  const std::vector<Index> columns = varying(players, {0, length(players)});
   Eigen::VectorXd scales(length(columns));
   for (Index c = 0; c < length(columns); ++c) {
     scales[c] = 1 / std::sqrt(noise[players[columns[c] / k] * k + columns[c] % k]);
   }
   const Matrix gram = undiluted(players)(columns, columns);
-  eigensystem_.compute(Matrix(scales.asDiagonal() * gram * scales.asDiagonal()));
+  const Index rank = data_.rank(players.front());
+  eigensystem_.compute(Matrix(scales.asDiagonal() * gram * scales.asDiagonal()), with_vectors);
+  count_ = std::max(moments_.count() - static_cast<double>(length(columns) - rank), 1.0);
+  variances_ = eigensystem_.values().head(rank).array().max(0) * (moments_.count() / count_);
+  return scales;
+}
 
-  Circuit circuit{players, Matrix::Zero(rank, length(players) * k), {}, 0, {}};
+double CircuitFitter::least_variance(const std::vector<Player>& players,
+                                     const std::vector<double>& noise) {
+  diagonalise(players, varying(players, {0, length(players)}), noise, false);
+  return variances_.mean();
+}
+
+Circuit CircuitFitter::fit(const std::vector<Player>& players, const std::vector<double>& noise) {
+  const Index rank = data_.rank(players.front());
+  const std::vector<Index> columns = varying(players, {0, length(players)});
+  const Eigen::VectorXd scales = diagonalise(players, columns, noise, true);
+  Circuit circuit{players, Matrix::Zero(rank, length(players) * data_.k()), variances_, count_, {}};
   circuit.directions(all, columns) =
       eigensystem_.vectors().leftCols(rank).transpose() * scales.asDiagonal();
-  circuit.count = std::max(moments_.count() - static_cast<double>(length(columns) - rank), 1.0);
-  circuit.variances =
-      eigensystem_.values().head(rank).array().max(0) * (moments_.count() / circuit.count);
   const auto degrees = static_cast<double>(rank * rank);
   const double price = link_bound(degrees, static_cast<double>(data_.n_players()), circuit.count);
   const double size = circuit.variances.max(kLeastRatio).log().sum() +
@@ -78,7 +92,7 @@ Matrix CircuitFitter::covariance(const Circuit& first, const Circuit& second) {
 // (H - D)^-1 (r H / T + E) (H - D)^-1 (Fuller, 1987), where r is its residual variance and the
 // diagonal E is what the doubt about D adds.
 Response CircuitFitter::solve_for(Player owner, const Circuit& circuit, const Noise& noise,
-                                  const std::vector<Player>& known) {
+                                  const std::vector<Player>& known, const Response& predicted) {
   const Index k = data_.k();
   std::vector<Player> players = circuit.players;
   Matrix directions = circuit.directions;
@@ -109,7 +123,14 @@ Response CircuitFitter::solve_for(Player owner, const Circuit& circuit, const No
   for (const Player source : known) {
     if (circuit.place_of(source) == n_members) players.push_back(source);
   }
-  Response response = refitter_.refit(players);
+  Response response;
+  for (const Player source : players) {
+    std::copy_if(predicted.edges.begin(), predicted.edges.end(), std::back_inserter(response.edges),
+                 [source](const Edge& edge) { return edge.source == source; });
+  }
+  const bool same = length(response.edges) + 1 == length(players) &&
+                    response.edges.size() == predicted.edges.size();
+  if (!same) response = refitter_.refit(players);
   response.residual = residual;
   for (Index j = 0; j + 1 < n_members; ++j) {
     Edge& edge = response.edges[j];

@@ -35,15 +35,20 @@ class CircuitFitter {
   /// The relation has a row for each action that players[0] varies.
   Circuit fit(const std::vector<Player>& players, const std::vector<double>& noise);
 
+  /// The mean of that circuit's variances, at a third of the cost.
+  double least_variance(const std::vector<Player>& players, const std::vector<double>& noise);
+
   /// The covariance of two circuits' residuals.
   Matrix covariance(const Circuit& first, const Circuit& second);
 
   /// Solves a circuit for its owner. Any `known` neighbours outside it get their regression
-  /// weights.
+  /// weights. Its regression on its best predictors is reused if they are the same players.
   Response solve_for(Player owner, const Circuit& circuit, const Noise& noise,
-                     const std::vector<Player>& known);
+                     const std::vector<Player>& known, const Response& predicted);
 
  private:
+  Eigen::VectorXd diagonalise(const std::vector<Player>& players, const std::vector<Index>& columns,
+                              const std::vector<double>& noise, bool with_vectors);
   MatrixView undiluted(const std::vector<Player>& players);
   [[nodiscard]] std::vector<Index> varying(const std::vector<Player>& players, Range members) const;
 
@@ -51,6 +56,8 @@ class CircuitFitter {
   Moments moments_;
   Refitter refitter_;
   Eigensystem eigensystem_;
+  Eigen::ArrayXd variances_;  // Those of the circuit last diagonalised,
+  double count_ = 0;          // and its count.
 };
 
 }  // namespace nashgraph

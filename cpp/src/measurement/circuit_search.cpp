@@ -1,10 +1,12 @@
 #include "measurement/circuit_search.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "inference/levels.hpp"
+#include "linalg/cholesky.hpp"
 
 namespace nashgraph {
 namespace {
@@ -19,7 +21,12 @@ constexpr Index kRowsPerColumn = 4;
 }  // namespace
 
 CircuitSearch::CircuitSearch(const Observations& data, const Noise& noise)
-    : data_(data), noise_(noise), moments_(data), fitter_(data), regression_(data.k(), data.team) {}
+    : data_(data),
+      noise_(noise),
+      moments_(data),
+      fitter_(data),
+      regression_(data.k(), data.team),
+      work_(data.team.memory()) {}
 
 // Filling a share 1 - p of a column with zeros acts as further noise of variance (1 - p) / p.
 double CircuitSearch::from_gaps(Index column) const {
@@ -54,7 +61,8 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
   const Matrix own = Matrix(circuit.directions * gram.topLeftCorner(inside, inside)) *
                      circuit.directions.transpose();
   const Matrix explained =
-      Matrix(cross * inverse_of(gram.bottomRightCorner(outside, outside))) * cross.transpose();
+      cross *
+      Matrix(Eigen::LLT<Matrix>(gram.bottomRightCorner(outside, outside)).solve(cross.transpose()));
   const double share = inverse_of(own).cwiseProduct(explained).sum();
 
   // Outsiders were pooled as the most correlated of all players, each given those before it. The
@@ -93,17 +101,24 @@ void CircuitSearch::load(const std::vector<Player>& pool) {
   gram = scales.asDiagonal() * gram * scales.asDiagonal();
 
   // K = H - 2 I - L + (I + L) (H + L)^-1 (I + L), in which nothing large cancels.
-  gram.diagonal() += ridge;
-  factor_.compute(gram);
-  const Matrix inverse = factor_.solve(Matrix::Identity(size, size));
   const Eigen::VectorXd lift = ridge.array() + 1;
-  gram += lift.asDiagonal() * inverse * lift.asDiagonal();
+  const Index stride = odd_stride(size);
+  const Strided<double> factor{work_.zeros(3 * size * stride), stride};
+  const Strided<double> lifted = factor.from(size, 0);
+  const Strided<double> minus_form = lifted.from(size, 0);
+  gram.diagonal() += ridge;
+  view(factor, size, size) = gram;
+  view(lifted, size, size).diagonal() = lift;
+  if (!factorise(factor, size, data_.team)) varies.setZero();
+  if (varies.any()) subtract_inverse_form(factor, size, lifted, size, minus_form, 0, data_.team);
   gram.diagonal() -= 2 * lift;
-  gram = varies.asDiagonal() * gram * varies.asDiagonal();
-
+  double degrees = 0;
+  for (Index row = 0; row < size; ++row) {
+    for (Index c = 0; c <= row; ++c)
+      gram(c, row) = gram(row, c) = (gram(row, c) - minus_form(row, c)) * varies[row] * varies[c];
+    degrees += varies[row] * (1 + ridge[row] * minus_form(row, row) / (lift[row] * lift[row]));
+  }
   // S may not hold a relation of its own, which would show as a misfit that chance can explain.
-  const double degrees = varies.dot((1 - ridge.array() * inverse.diagonal().array()).matrix());
-  if (factor_.info() != Eigen::Success) gram.setZero();
   regression_.load(gram, chi_squared_bound(std::max(degrees, 1.0), kLevel) / count_);
 }
 
@@ -132,6 +147,11 @@ double CircuitSearch::score(const Regression::Fit& fit) {
   const double left = count_ - static_cast<double>(fit.width) - rank_;
   if (fit.width > 0 && left < 1) return HUGE_VAL;
   return misfit(fit) + price_ * static_cast<double>(fit.n_blocks) * count_ / std::max(left, 1.0);
+}
+
+// Outsiders were pooled for their correlation with the player, so each may show nearly a price.
+bool CircuitSearch::suffices(const Regression::Fit& fit) {
+  return misfit(fit) <= price_ * static_cast<double>(regression_.n_blocks() - fit.n_blocks);
 }
 
 double CircuitSearch::doubt_of(const Circuit& circuit) const {
@@ -188,9 +208,7 @@ std::optional<Circuit> CircuitSearch::find(const std::vector<Player>& pool, Inde
   std::vector<Player> members{pool.front()};
   for (const Index block : search.members()) members.push_back(pool[block]);
 
-  // Outsiders were pooled for their correlation with the player, so each may show nearly a price.
-  const auto outsiders = static_cast<double>(1 + length(pool) - length(members));
-  if (length(members) < 2 || misfit(regression_.fit()) > price_ * outsiders) return std::nullopt;
+  if (length(members) < 2 || !suffices(regression_.fit())) return std::nullopt;
   Circuit circuit = fitter_.fit(members, noise_.variances);
   if (!at_noise(circuit)) return std::nullopt;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <optional>
 #include <vector>
 
@@ -33,6 +32,7 @@ class CircuitSearch final : public Criterion {
   bool contained(const Circuit& circuit, const std::vector<Player>& pool, bool trusted);
 
   double score(const Regression::Fit& fit) override;
+  bool suffices(const Regression::Fit& fit) override;
 
  private:
   Matrix noisy_covariance(const std::vector<Player>& players);
@@ -48,7 +48,7 @@ class CircuitSearch final : public Criterion {
   Moments moments_;
   CircuitFitter fitter_;
   Regression regression_;
-  Eigen::LLT<Matrix> factor_;
+  Buffer<double> work_;
   Matrix spread_;
   Matrix residual_;
   double count_ = 0;

@@ -105,15 +105,11 @@ Noise noise_at_level(const Observations& data, double level, double doubt) {
   return noise;
 }
 
-std::optional<double> common_level(const Observations& data,
-                                   const std::vector<std::vector<Player>>& circuits, double slack,
-                                   double share) {
-  if (circuits.empty()) return std::nullopt;
+Levels::Levels(const Observations& data, const std::vector<std::vector<Player>>& circuits)
+    : levels_(circuits.size()), errors_(circuits.size()) {
   const Index k = data.k();
   std::vector<double> unit_noise(data.reader.n_columns());
   for (Index c = 0; c < length(unit_noise); ++c) unit_noise[c] = std::pow(unit_of(data, c), -2);
-  std::vector<double> levels(circuits.size());
-  std::vector<double> errors(circuits.size());
   data.team.for_each_with(length(circuits), [&] {
     return [&, fitter = CircuitFitter(data)](Index index) mutable {
       const Circuit circuit = fitter.fit(circuits[index], unit_noise);
@@ -122,24 +118,28 @@ std::optional<double> common_level(const Observations& data,
         round_off += Noise::kLeast * circuit.directions.col(c).squaredNorm() *
                      data.variance(circuit.players[c / k] * k + c % k);
       }
-      levels[index] = circuit.variances.sum() > round_off ? circuit.variances.mean() : 0;
-      errors[index] =
+      levels_[index] = circuit.variances.sum() > round_off ? circuit.variances.mean() : 0;
+      errors_[index] =
           std::sqrt(2 / (static_cast<double>(circuit.variances.size()) * circuit.count));
     };
   });
-  std::vector<double> sorted = levels;
+}
+
+std::optional<double> Levels::common(double slack, double share) const {
+  if (levels_.empty()) return std::nullopt;
+  std::vector<double> sorted = levels_;
   std::nth_element(sorted.begin(), sorted.begin() + length(sorted) / 2, sorted.end());
   const double median = sorted[length(sorted) / 2];
   double agreeing = 0;
   double total = 0;
-  for (Index index = 0; index < length(levels); ++index) {
-    if (levels[index] != median &&
-        !(std::abs(std::log(levels[index] / median)) < 3 * errors[index] + slack))
+  for (Index index = 0; index < length(levels_); ++index) {
+    if (levels_[index] != median &&
+        !(std::abs(std::log(levels_[index] / median)) < 3 * errors_[index] + slack))
       continue;
     ++agreeing;
-    total += levels[index];
+    total += levels_[index];
   }
-  if (agreeing < share * static_cast<double>(levels.size())) return std::nullopt;
+  if (agreeing < share * static_cast<double>(levels_.size())) return std::nullopt;
   return total / agreeing;
 }
 

@@ -14,12 +14,19 @@ Noise guess_noise(const Observations& data, const std::vector<Response>& predict
 /// Noise of one variance in restored units.
 Noise noise_at_level(const Observations& data, double level, double doubt);
 
-/// The one level, in restored units, at which this share of the circuits have their residuals, if
-/// there is one. It is 0 if they are exact. `slack` is the relative error allowed beyond sampling
-/// error.
-std::optional<double> common_level(const Observations& data,
-                                   const std::vector<std::vector<Player>>& circuits, double slack,
-                                   double share);
+/// The noise that each of some circuits would need, if it were of one level in restored units.
+class Levels {
+ public:
+  Levels(const Observations& data, const std::vector<std::vector<Player>>& circuits);
+
+  /// The level on which this share of them agree, if there is one. It is 0 if they are exact.
+  /// `slack` is the relative error allowed beyond sampling error.
+  [[nodiscard]] std::optional<double> common(double slack, double share) const;
+
+ private:
+  std::vector<double> levels_;
+  std::vector<double> errors_;
+};
 
 struct PooledNoise {
   Noise noise;

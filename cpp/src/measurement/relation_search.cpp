@@ -6,6 +6,8 @@
 #include <memory>
 
 #include "measurement/circuit_search.hpp"
+#include "screening/targets.hpp"
+#include "selection/recruiter.hpp"
 
 namespace nashgraph {
 namespace {
@@ -24,7 +26,6 @@ constexpr double kNearlyAll = 0.92;
 constexpr double kUnchanged = 0.99;   // Of the circuits, from one round to the next.
 constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
 constexpr double kStandardErrors = 4;
-constexpr Index kFirstCandidates = 20;
 constexpr int kMostRounds = 6;
 constexpr int kMostPasses = 8;
 
@@ -54,6 +55,21 @@ std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets
   return sample;
 }
 
+std::vector<Player> sorted_members(const Circuit& circuit) {
+  std::vector<Player> members = circuit.players;
+  std::sort(members.begin(), members.end());
+  return members;
+}
+
+/// The most players that a circuit can have without being long, beside these.
+Index usual_size(const std::vector<Circuit>& circuits) {
+  std::vector<Index> sizes;
+  sizes.reserve(circuits.size());
+  for (const Circuit& circuit : circuits) sizes.push_back(length(circuit.players));
+  std::sort(sizes.begin(), sizes.end());
+  return sizes.empty() ? 0 : sizes[length(sizes) / 2] + 1;
+}
+
 /// Puts these players straight after the pool's own, in their order.
 void promote(Pool& pool, const std::vector<Player>& players) {
   Pool ordered{{{pool.players.front()}}};
@@ -64,16 +80,16 @@ void promote(Pool& pool, const std::vector<Player>& players) {
 
 }  // namespace
 
-RelationSearch::RelationSearch(const Observations& data, const Problem& path, Paths& paths,
+RelationSearch::RelationSearch(const Observations& data, const Cache& cache,
                                const std::vector<Pool>& pools,
                                const std::vector<Response>& predictions)
     : data_(data),
-      path_(path),
-      paths_(paths),
-      rules_(path),
+      cache_(cache),
+      rules_(data.problem),
       predictions_(predictions),
       first_pools_(pools),
       pools_(pools),
+      free_pools_(pools.size()),
       least_burdens_(burdens_of(data, predictions)),
       basis_(rules_, least_burdens_) {}
 
@@ -99,7 +115,7 @@ double RelationSearch::looseness(const std::vector<std::vector<Player>>& sets) c
   std::vector<double> least(sets.size());
   data_.team.for_each_with(length(sets), [&] {
     return [&, fitter = CircuitFitter(data_)](Index index) mutable {
-      least[index] = fitter.fit(sets[index], variances).variances.mean();
+      least[index] = fitter.least_variance(sets[index], variances);
     };
   });
   std::nth_element(least.begin(), least.begin() + length(least) / 2, least.end());
@@ -108,16 +124,10 @@ double RelationSearch::looseness(const std::vector<std::vector<Player>>& sets) c
 
 std::vector<std::vector<Player>> RelationSearch::member_sets() const {
   std::vector<std::vector<Player>> sets;
-  for (const Circuit& circuit : basis_.circuits) {
-    std::vector<Player>& set = sets.emplace_back(circuit.players);
-    std::sort(set.begin(), set.end());
-  }
+  std::transform(basis_.circuits.begin(), basis_.circuits.end(), std::back_inserter(sets),
+                 sorted_members);
   std::sort(sets.begin(), sets.end());
   return sets;
-}
-
-std::optional<double> RelationSearch::level_of_basis() const {
-  return common_level(data_, member_sets(), Noise::kShared / 2, kNearlyAll);
 }
 
 bool RelationSearch::covers(const std::vector<std::vector<Player>>& sets, double share) const {
@@ -154,17 +164,17 @@ bool RelationSearch::contained(bool trusted) const {
          kCovered * static_cast<double>(passed.size());
 }
 
-// Offers the basis each of these players' circuit among the free players.
-Index RelationSearch::search(const std::vector<Player>& players) {
+// Each of these players' circuit with free players, if it has one.
+std::vector<Circuit> RelationSearch::search(const std::vector<Player>& players) const {
   std::vector<std::optional<Circuit>> found(players.size());
   data_.team.for_each_with(length(players), [&] {
     return [&, searcher = std::make_unique<CircuitSearch>(data_, noise_)](Index index) {
       std::vector<Player> pool;
       for (const Player player : pools_[players[index]].players) {
-        if (player < data_.problem.n_inside() && basis_.is_free(player)) pool.push_back(player);
+        if (pool.empty() || is_free_inside(player)) pool.push_back(player);
       }
       // Long pools offer long circuits, so a pool is read only as far as it must be.
-      for (Index size = kFirstCandidates; !found[index]; size *= 2) {
+      for (Index size = 1 + least_batch(data_.k()); !found[index]; size *= 2) {
         found[index] = searcher->find({pool.begin(), pool.begin() + std::min(size, length(pool))});
         if (size >= length(pool)) break;
       }
@@ -174,14 +184,12 @@ Index RelationSearch::search(const std::vector<Player>& players) {
   for (std::optional<Circuit>& circuit : found) {
     if (circuit) circuits.push_back(std::move(*circuit));
   }
-  if (circuits.empty()) return 0;
+  return circuits;
+}
 
-  // A long circuit is often a sum of short ones, which should have the first choice of pivots.
-  std::vector<Index> sizes;
-  sizes.reserve(circuits.size());
-  for (const Circuit& circuit : circuits) sizes.push_back(length(circuit.players));
-  std::sort(sizes.begin(), sizes.end());
-  const Index usual = sizes[length(sizes) / 2] + 1;
+// A long circuit is often a sum of short ones, which should have the first choice of pivots.
+Index RelationSearch::offer(std::vector<Circuit> circuits) {
+  const Index usual = usual_size(circuits);
   const auto last = std::stable_partition(
       circuits.begin(), circuits.end(),
       [&](const Circuit& circuit) { return length(circuit.players) <= usual; });
@@ -189,17 +197,36 @@ Index RelationSearch::search(const std::vector<Player>& players) {
   return taken + basis_.offer({last, circuits.end()});
 }
 
-// Pivots can predict a player so well that they keep its other relations off its path.
+// Pivots can predict a player so well that they keep its other relations out of its pool. A pool
+// without them is gathered anew only when one of its players has since become a pivot.
 void RelationSearch::extend_pools(const std::vector<Player>& players) {
-  Problem path = path_;
-  path.barred.resize(data_.n_players());
-  for (Player player = 0; player < data_.n_players(); ++player) {
-    path.barred[player] = player < data_.problem.n_inside() && basis_.is_free(player) ? 0 : 1;
+  std::vector<bool> barred(data_.n_players());
+  for (Player player = 0; player < data_.n_players(); ++player)
+    barred[player] = !is_free_inside(player);
+  std::vector<Player> due;
+  for (const Player player : players) {
+    const std::vector<Player>& own = free_pools_[player].players;
+    if (own.empty() || std::any_of(own.begin() + 1, own.end(), [&](Player p) { return barred[p]; }))
+      due.push_back(player);
   }
-  path.targets = players;
-  std::vector<Pool> fresh(pools_.size());
-  gather_pools(data_, path, paths_, fresh);
-  for (const Player player : players) promote(pools_[player], fresh[player].players);
+  gather_pools(data_, cache_, rules_.without(barred), due, free_pools_);
+  for (const Player player : players) promote(pools_[player], free_pools_[player].players);
+}
+
+// A hub's followers fill its pool, so its first circuit may run through several of them.
+void RelationSearch::shorten() {
+  const Index usual = usual_size(basis_.circuits);
+  std::vector<Player> pivots;
+  for (const Player pivot : basis_.pivots) {
+    const std::vector<Player>& members = basis_.circuit_of(pivot).players;
+    const auto other_pivot = [&](Player player) {
+      return player != pivot && !basis_.is_free(player);
+    };
+    if (length(members) > usual && std::any_of(members.begin(), members.end(), other_pivot))
+      pivots.push_back(pivot);
+  }
+  extend_pools(pivots);
+  for (const Circuit& circuit : search(pivots)) basis_.improve(circuit.players.front(), circuit);
 }
 
 // Adding a multiple of one circuit to another keeps the basis's span, and can cancel a member. That
@@ -236,7 +263,8 @@ void RelationSearch::substitute() {
       }
     };
   });
-  for (Index index = 0; index < length(better); ++index) basis_.replace(index, better[index]);
+  for (Index index = 0; index < length(better); ++index)
+    basis_.improve(basis_.pivots[index], better[index]);
 }
 
 // Any relation among the free players is independent of the basis, so it is complete when they have
@@ -251,8 +279,8 @@ void RelationSearch::find_basis() {
   }
   const Index known = length(basis_.circuits);
   basis_ = Basis(rules_, least_burdens_);
-  std::vector<Player> players = path_.targets;
-  for (int pass = 0; pass < kMostPasses && search(players) > 0; ++pass) {
+  std::vector<Player> players = targets_of({}, data_.problem.n_inside());
+  for (int pass = 0; pass < kMostPasses && offer(search(players)) > 0; ++pass) {
     players.erase(std::remove_if(players.begin(), players.end(),
                                  [&](Player p) { return !basis_.is_free(p); }),
                   players.end());
@@ -261,6 +289,7 @@ void RelationSearch::find_basis() {
     if (length(basis_.circuits) == known) break;
     extend_pools(players);
   }
+  shorten();
   substitute();
 }
 
@@ -279,25 +308,31 @@ Status RelationSearch::run(bool imposed) {
   if (!imposed && loose > kLoosest) return Status::kLooseRelations;
 
   // Predictors that hold several relations, or miss a member, give only a rough level.
-  const std::optional<double> rough = common_level(data_, typical, 2 * Noise::kEstimated, 0.5);
+  const std::optional<double> rough = Levels(data_, typical).common(2 * Noise::kEstimated, 0.5);
   const bool tight = imposed || loose <= kTight;
   if (!tight && !rough) return Status::kLooseRelations;
   Noise guess =
       rough ? noise_at_level(data_, *rough, Noise::kEstimated) : guess_noise(data_, predictions_);
   noise_ = guess;
   find_basis();
+  Levels levels(data_, member_sets());
+  const auto level_of_basis = [&] { return levels.common(Noise::kShared / 2, kNearlyAll); };
+  const auto search_again = [&] {
+    find_basis();
+    levels = Levels(data_, member_sets());
+  };
   if (rough && tight && !(covers(related, kNearlyAll) && level_of_basis())) {
     pools_ = first_pools_;
     basis_ = Basis(rules_, least_burdens_);
     noise_ = guess = guess_noise(data_, predictions_);
-    find_basis();
+    search_again();
   }
 
   std::vector<std::vector<Player>> before;
   bool steady = false;     // Relations that are not really there keep changing with the noise.
   bool converged = false;  // Real ones stop changing within a round or two.
   for (int round = 0; round < kMostRounds; ++round) {
-    if (round > 0) find_basis();
+    if (round > 0) search_again();
     if (!imposed && round == 0 && !covers(related, kCovered))
       return tight ? Status::kResidualsSpread : Status::kLooseRelations;
     const std::vector<std::vector<Player>> sets = member_sets();
@@ -308,8 +343,7 @@ Status RelationSearch::run(bool imposed) {
     steady = static_cast<double>(same.size()) >=
              (interlocked() ? 0.5 : kCovered) * static_cast<double>(sets.size());
     // A first level that every single circuit and player bears out needs no second search.
-    const bool borne_out = guess.level && level && covers(related, 1) &&
-                           common_level(data_, sets, 0, 0.99) &&
+    const bool borne_out = guess.level && level && covers(related, 1) && levels.common(0, 0.99) &&
                            std::abs(*level - *guess.level) <= Noise::kShared * *level;
     steady = steady || borne_out;
     const bool unchanged =
@@ -359,7 +393,7 @@ std::vector<Response> RelationSearch::responses() const {
       for (const Circuit* circuit : memberships[player]) {
         if (!basis_.may_own(player, *circuit)) continue;
         rules_.list_known(player, known);
-        all[player] = fitter.solve_for(player, *circuit, noise, known);
+        all[player] = fitter.solve_for(player, *circuit, noise, known, predictions_[player]);
         return;
       }
     };

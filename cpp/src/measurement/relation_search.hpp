@@ -15,8 +15,8 @@ namespace nashgraph {
 class RelationSearch {
  public:
   /// `predictions` are the best predictors from those pools.
-  RelationSearch(const Observations& data, const Problem& path, Paths& paths,
-                 const std::vector<Pool>& pools, const std::vector<Response>& predictions);
+  RelationSearch(const Observations& data, const Cache& cache, const std::vector<Pool>& pools,
+                 const std::vector<Response>& predictions);
 
   /// Says whether the data bear the model out. With `imposed` it is fitted in any case.
   Selection::Status run(bool imposed);
@@ -32,20 +32,24 @@ class RelationSearch {
   [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
   [[nodiscard]] bool interlocked() const;
   [[nodiscard]] bool contained(bool trusted) const;
-  [[nodiscard]] std::optional<double> level_of_basis() const;
+  [[nodiscard]] bool is_free_inside(Player player) const {
+    return player < data_.problem.n_inside() && basis_.is_free(player);
+  }
   void find_basis();
-  Index search(const std::vector<Player>& players);
+  [[nodiscard]] std::vector<Circuit> search(const std::vector<Player>& players) const;
+  Index offer(std::vector<Circuit> circuits);
   void extend_pools(const std::vector<Player>& players);
+  void shorten();
   void substitute();
   void refit_basis();
 
   const Observations& data_;
-  const Problem& path_;
-  Paths& paths_;
+  const Cache& cache_;
   const EdgeRules rules_;
   const std::vector<Response>& predictions_;
   const std::vector<Pool>& first_pools_;
   std::vector<Pool> pools_;
+  std::vector<Pool> free_pools_;  // Those last gathered without pivots.
   std::vector<double> least_burdens_;
   Noise noise_;
   Basis basis_;

@@ -44,8 +44,8 @@ void run_together(int size, const Body& body) {
 int default_threads() {
   static const std::optional<int> quota = processor_quota();
   const char* asked = std::getenv("OMP_NUM_THREADS");
-  const int limit = asked != nullptr && std::atoi(asked) > 0 ? std::atoi(asked)
-                                                             : INT_MAX;  // NOLINT(*-conversion)
+  const long number = asked == nullptr ? 0 : std::strtol(asked, nullptr, 10);
+  const int limit = number > 0 && number < INT_MAX ? static_cast<int>(number) : INT_MAX;
 #ifdef _OPENMP
   const std::optional<int> hidden = hidden_processors();
   const int threads =

@@ -24,24 +24,24 @@ bool Cache::dense_fits(const SampleReader& reader, Index max_memory) {
 }
 
 // Costs are counted in blocks of the dense product, of which there are n^2 / 2.
-Strategy Cache::plan(const Problem& problem, const SampleReader& reader, Index max_memory) {
+Strategy Cache::plan(const SampleReader& reader, const EdgeRules& rules, Index n_targets,
+                     Index n_points, Index max_memory) {
   const auto n = static_cast<double>(reader.n_players());
   const auto columns = static_cast<double>(reader.n_columns());
-  const double targets = problem.targets.empty() ? n : static_cast<double>(problem.targets.size());
-  const auto points = static_cast<double>(problem.n_points());
+  const auto targets = static_cast<double>(n_targets);
+  const auto points = static_cast<double>(n_points);
   const bool dense = dense_fits(reader, max_memory);
   if (dense && columns * columns * static_cast<double>(reader.n_samples()) < 2e8) {
     return Strategy::kDense;
   }
   const double exact_block = is_long(reader) ? 20 : 2;
-  const double listed = static_cast<double>(problem.candidates.columns.size()) * targets / n;
-  const double tiled = problem.candidates.given()
-                           ? exact_block * (20 * targets + (1 + points) * listed)
-                           : targets * (exact_block * 80 + 0.3 * (1 + points) * n);
+  const double listed = static_cast<double>(rules.candidates().columns.size()) * targets / n;
+  const double tiled = rules.restricted() ? exact_block * (20 * targets + (1 + points) * listed)
+                                          : targets * (exact_block * 80 + 0.3 * (1 + points) * n);
   double best = dense ? n * n / 2 : HUGE_VAL;
   Strategy strategy = Strategy::kDense;
   const double sketched = n * n / 8 + exact_block * 25 * targets;
-  if (kFastPairs && !problem.candidates.given() && !is_long(reader) && sketched < best &&
+  if (kFastPairs && !rules.restricted() && !is_long(reader) && sketched < best &&
       sketched_bytes(reader) <= room_in(max_memory)) {
     best = sketched;
     strategy = Strategy::kSketched;

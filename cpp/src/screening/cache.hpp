@@ -6,6 +6,7 @@
 #include "covariance/restricted_covariance.hpp"
 #include "covariance/sketch.hpp"
 #include "nashgraph/solve.hpp"
+#include "screening/edge_rules.hpp"
 #include "screening/row_screen.hpp"
 
 namespace nashgraph {
@@ -15,7 +16,8 @@ namespace nashgraph {
 class Cache {
  public:
   /// The fastest strategy that fits, judged from sizes alone.
-  static Strategy plan(const Problem& problem, const SampleReader& reader, Index max_memory);
+  static Strategy plan(const SampleReader& reader, const EdgeRules& rules, Index n_targets,
+                       Index n_points, Index max_memory);
   static bool dense_fits(const SampleReader& reader, Index max_memory);
 
   /// Without `screens`, prepares exact blocks only.

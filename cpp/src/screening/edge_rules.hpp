@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "nashgraph/solve.hpp"
+#include "nashgraph/sparse_rows.hpp"
 
 namespace nashgraph {
 
@@ -14,7 +14,16 @@ namespace nashgraph {
 /// edge from a barred player.
 class EdgeRules {
  public:
-  explicit EdgeRules(const Problem& problem) : problem_(&problem) {}
+  /// The rules of a Problem or a SelectionProblem, which must outlive them.
+  template <class Given, class = decltype(Given::factors)>
+  explicit EdgeRules(const Given& problem)
+      : factors_(&problem.factors), candidates_(&problem.candidates) {}
+
+  /// The same rules with the marked players barred. The marks must outlive them too.
+  [[nodiscard]] EdgeRules without(const std::vector<bool>& barred) const;
+
+  /// Throws std::invalid_argument unless these are rules for so many players.
+  void validate(Index n_players) const;
 
   /// The edge's penalty factor: 0 if it is known, and infinity if it may not appear.
   [[nodiscard]] double factor(Player target, Player source) const;
@@ -30,10 +39,13 @@ class EdgeRules {
   void list_known(Player target, std::vector<Player>& sources) const;
 
   /// Whether only listed candidates may appear, so that nobody else needs checking.
-  [[nodiscard]] bool restricted() const { return problem_->candidates.given(); }
+  [[nodiscard]] bool restricted() const { return candidates_->given(); }
+  [[nodiscard]] const SparseRows& candidates() const { return *candidates_; }
 
  private:
-  const Problem* problem_;
+  const SparseRows* factors_;
+  const SparseRows* candidates_;
+  const std::vector<bool>* barred_ = nullptr;
 };
 
 }  // namespace nashgraph

@@ -10,9 +10,10 @@ namespace nashgraph {
 
 /// One player's candidates. A player's place among them is its *block*.
 struct Pool : Candidates {
-  /// The best predictors, if they were chosen when the pool last had this many players.
-  std::vector<Player> predictors = {};
-  Index n_weighed = 0;
+  /// The player, its known neighbours and its best predictors.
+  [[nodiscard]] std::vector<Player> predictors() const {
+    return {players.begin(), players.begin() + n_fixed + n_predictors};
+  }
 
   /// The player's block, appending it if it is new.
   Index block_of(Player player) {

@@ -1,101 +1,115 @@
 #include "selection/pools.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <list>
 #include <memory>
 
-#include "selection/prediction.hpp"
+#include "selection/recruiter.hpp"
 
 namespace nashgraph {
 namespace {
 
-constexpr Index kPathPoints = 14;  // Down to a ten-thousandth of alpha_max.
-constexpr double kPathStep = 0.5;
-constexpr Index kFirstCandidates = 64;
-constexpr Index kSpareCandidates = 12;
-constexpr Index kChanceCandidates = 6;
-constexpr double kShortStep = 0.9;
+/// One thread's screen and recruiter.
+class Gatherer {
+ public:
+  Gatherer(const Observations& data, const Cache& cache, const EdgeRules& rules)
+      : data_(data),
+        rules_(rules),
+        screen_(rules.restricted() ? nullptr : cache.make_screen()),
+        recruiter_(data),
+        scratch_(data.team.memory()) {}
 
-/// The alpha, per unit of residual, at which kChanceCandidates unrelated players would enter.
-/// A block of chance covariances has the norm of a chi variable with k^2 degrees of freedom.
-double chance_alpha(const SelectionProblem& problem) {
-  const auto k = static_cast<double>(problem.samples.n_actions);
-  const double rarity =
-      2 * std::log1p(static_cast<double>(problem.samples.n_players) / kChanceCandidates);
-  const double tail =
-      std::sqrt(std::max(rarity - std::log1p(6.3 * rarity), 0.0));  // Normal quantile.
-  const Eigen::ArrayXd counts = Eigen::ArrayXd::Map(problem.counts.data(), length(problem.counts));
-  return 2 * (std::sqrt(k * k - 0.5) + tail / std::sqrt(2.0)) * std::sqrt(counts.mean() / k) /
-         counts.maxCoeff();
-}
+  /// Gathers for these targets side by side, so that they share their screens.
+  void gather(const Player* targets, Index count, std::vector<Pool>& pools) {
+    for (Index index = 0; index < count; ++index) {
+      rules_.list_known(targets[index], players_);
+      players_.insert(players_.begin(), targets[index]);
+      live_.push_back({recruiter_.start(players_), Shortlist(rules_)});
+    }
+    while (!live_.empty()) {
+      data_.team.checkpoint();
+      screen();
+      live_.remove_if([&](Search& search) {
+        if (goes_on(search)) return false;
+        pools[search.recruitment.pool.players.front()] = within_limit(search.recruitment.pool);
+        return true;
+      });
+    }
+  }
 
-/// Appends the relation's new players, those with larger weights first, up to `most` candidates.
-void extend(Pool& pool, const Relation& relation, Index k, Index most) {
-  std::vector<std::pair<double, Player>> entering;
-  for (Index term = pool.n_fixed; term < length(relation.players); ++term) {
-    entering.emplace_back(-relation.squared_weight(term, k), relation.players[term]);
+ private:
+  struct Search {
+    Recruitment recruitment;
+    Shortlist shortlist;
+  };
+
+  void screen() {
+    requests_.clear();
+    for (auto& [recruitment, shortlist] : live_) {
+      const std::vector<Player>& pooled = recruitment.pool.players;
+      shortlist.start(pooled.front());
+      shortlist.exclude(pooled);
+      shortlist.open(0, recruiter_.batch(recruitment));
+      requests_.push_back({&recruitment.residual, &shortlist});
+    }
+    if (screen_) {
+      screen_->run(requests_);
+    } else {
+      for (const Screen::Request& request : requests_) offer_candidates(request);
+    }
   }
-  std::sort(entering.begin(), entering.end());
-  for (const auto& [order, player] : entering) {
-    if (length(pool.players) - pool.n_fixed < most) pool.block_of(player);
+
+  void offer_candidates(const Screen::Request& request) {
+    const SparseRows& listed = rules_.candidates();
+    const Player target = request.relation->players.front();
+    players_.assign(listed.columns.begin() + listed.begin(target),
+                    listed.columns.begin() + listed.end(target));
+    if (players_.empty()) return;
+    pulls_.resize(players_.size());
+    data_.covariance.gradient_norms(*request.relation, players_, pulls_.data(), scratch_);
+    for (Index j = 0; j < length(players_); ++j)
+      request.shortlist->offer(players_[j], pulls_[j], 0);
   }
-}
+
+  [[nodiscard]] Index limit() const {
+    return data_.problem.max_neighbours > 0 ? data_.problem.max_neighbours : data_.n_players();
+  }
+
+  bool goes_on(Search& search) {
+    players_.clear();
+    for (const Shortlist::Suspect& suspect : search.shortlist.suspects)
+      players_.push_back(suspect.player);
+    return recruiter_.weigh(search.recruitment, players_, limit());
+  }
+
+  [[nodiscard]] Pool within_limit(Pool pool) const {
+    pool.capped = pool.n_predictors >= limit() && limit() + 1 < data_.n_players();
+    pool.n_predictors = std::min(pool.n_predictors, limit());
+    pool.players.resize(std::min(length(pool.players), pool.n_fixed + limit()));
+    return pool;
+  }
+
+  const Observations& data_;
+  const EdgeRules& rules_;
+  std::unique_ptr<Screen> screen_;
+  Recruiter recruiter_;
+  Covariance::Scratch scratch_;
+  std::list<Search> live_;
+  std::vector<Screen::Request> requests_;
+  std::vector<Player> players_;
+  std::vector<double> pulls_;
+};
 
 }  // namespace
 
-Problem candidate_path(const SelectionProblem& problem) {
-  Problem path{problem.samples,    {}, true, problem.targets, problem.factors,
-               problem.candidates, {}, {}};
-  for (Player player = 0; problem.targets.empty() && player < problem.n_inside(); ++player) {
-    path.targets.push_back(player);
-  }
-  for (Index point = 1; point <= kPathPoints; ++point) {
-    path.alphas.insert(path.alphas.end(), problem.samples.n_players, std::pow(kPathStep, point));
-  }
-  return path;
-}
-
-void gather_pools(const Observations& data, const Problem& path, Paths& paths,
-                  std::vector<Pool>& pools) {
-  const double chance = chance_alpha(data.problem);
-  const Index limit =
-      data.problem.max_neighbours > 0 ? data.problem.max_neighbours : data.n_players();
-  paths.follow(path, [&] {
-    return [&, predictors = std::make_shared<Predictors>(data)](
-               Index point, PlayerSolver& solver) -> std::optional<Paths::Next> {
-      Pool& pool = pools[solver.target()];
-      const Relation& relation = solver.relation();
-      if (point == 0) {
-        const Index n_fixed = 1 + solver.n_known();
-        pool = {{{relation.players.begin(), relation.players.begin() + n_fixed}, n_fixed, false}};
-      }
-      const auto candidates = [&] { return length(pool.players) - pool.n_fixed; };
-      const auto n_chosen = [&] { return length(predictors->choose(pool)) - pool.n_fixed; };
-
-      // The pool grows in steps, so that it never takes in far more than it can use. Having chosen
-      // nobody is no reason to stop short of the first step: a large coalition predicts nothing
-      // until nearly all of it is in the pool.
-      for (Index room = std::max(kFirstCandidates, candidates());; room *= 2) {
-        extend(pool, relation, data.k(), std::min(room, limit));
-        if (candidates() < std::min(room, limit)) break;
-        const Index chosen = n_chosen();
-        pool.capped =
-            candidates() == limit && 4 * chosen > 3 * limit && limit + 1 < data.n_players();
-        if (candidates() == limit || candidates() >= kSpareCandidates + 2 * chosen)
-          return std::nullopt;
-      }
-      if (length(pool.players) == data.n_players()) return std::nullopt;
-
-      // Below this alpha mostly unrelated players enter, so the path takes only short steps there.
-      const double level = chance * relation.norm;
-      const double short_step = solver.alpha() * kShortStep;
-      const Paths::Next next{PlayerSolver::Purpose::kExplore, std::min(level, short_step)};
-      if (solver.alpha() == 0 || (short_step <= level && candidates() >= kChanceCandidates))
-        return std::nullopt;
-      if (candidates() < kSpareCandidates) return next;
-      const Index chosen = n_chosen();
-      if (chosen == 0 || candidates() < kSpareCandidates + 2 * chosen) return next;
-      return std::nullopt;
+void gather_pools(const Observations& data, const Cache& cache, const EdgeRules& rules,
+                  const std::vector<Player>& targets, std::vector<Pool>& pools) {
+  const Index batch_size = cache.batch_size(length(targets));
+  data.team.for_each_with(divide_up(length(targets), batch_size), [&] {
+    return [&, gatherer = std::make_unique<Gatherer>(data, cache, rules)](Index index) {
+      const Range batch = Range::piece(index, batch_size, length(targets));
+      gatherer->gather(&targets[batch.first], batch.count, pools);
+      data.team.count_finished(batch.count);
     };
   });
 }

@@ -3,17 +3,14 @@
 #include <vector>
 
 #include "inference/observations.hpp"
-#include "lasso/paths.hpp"
+#include "screening/cache.hpp"
 #include "selection/pool.hpp"
 
 namespace nashgraph {
 
-/// The path to take candidates from: alpha_max halved again and again.
-Problem candidate_path(const SelectionProblem& problem);
-
-/// Replaces the pools of the path's targets. Each is followed until it has brought in many more
-/// candidates than prediction can use, or only chance correlations are left to enter.
-void gather_pools(const Observations& data, const Problem& path, Paths& paths,
-                  std::vector<Pool>& pools);
+/// Replaces the targets' pools. In each round, a screen over all players finds those who are most
+/// correlated with what a pool leaves unexplained, until only chance correlations are left.
+void gather_pools(const Observations& data, const Cache& cache, const EdgeRules& rules,
+                  const std::vector<Player>& targets, std::vector<Pool>& pools);
 
 }  // namespace nashgraph

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace nashgraph {
 namespace {
@@ -16,10 +15,8 @@ constexpr double kLeastSamples = 20;
 
 }  // namespace
 
-Predictors::Predictors(const Observations& data)
+PredictionScore::PredictionScore(const Observations& data)
     : data_(data),
-      moments_(data),
-      regression_(data.k(), data.team),
       per_neighbour_(2 * std::log(static_cast<double>(data.n_players()) + kLeastPlayers)) {
   const std::vector<double>& counts = data.problem.counts;
   const double mean =
@@ -27,42 +24,37 @@ Predictors::Predictors(const Observations& data)
   gap_share_ = 1 - mean / *std::max_element(counts.begin(), counts.end());
 }
 
-const std::vector<Player>& Predictors::choose(Pool& pool) {
-  if (std::exchange(pool.n_weighed, length(pool.players)) == length(pool.players))
-    return pool.predictors;
-  player_ = pool.players.front();
+void PredictionScore::turn_to(Player player) {
+  player_ = player;
   // A neighbour with gaps explains only the rows in which it is observed, so true neighbours gain
   // less than the price assumes. The gain of an unrelated block of k^2 weights varies less, beside
   // its mean, as k grows, so larger blocks can be charged less without admitting any.
   const auto rank = static_cast<double>(std::max<Index>(data_.rank(player_), 1));
   const double discount = std::pow(rank, -std::min(0.25, gap_share_ / 2));
   per_weight_ = std::log(std::max(data_.count(player_), kLeastSamples)) * discount;
-
-  regression_.load(moments_.filled(pool.players));
-  SubsetSearch search(regression_, pool.n_fixed, *this);
-  search.take_best_prefix();
-  search.add_and_drop();
-  pool.predictors.assign(pool.players.begin(), pool.players.begin() + pool.n_fixed);
-  for (const Index block : search.members()) pool.predictors.push_back(pool.players[block]);
-  return pool.predictors;
 }
 
-double Predictors::score(const Regression::Fit& fit) {
-  const Index k = data_.k();
-  const auto rank = static_cast<double>(data_.rank(player_));
-  const auto width = static_cast<double>(fit.width);
-  const double left = data_.count(player_) - width - rank;
-  if (width > 0 && left < 1) return HUGE_VAL;
-  const double price =
-      per_weight_ * width * rank + per_neighbour_ * static_cast<double>(fit.n_blocks);
-  double total = price * data_.count(player_) / std::max(left, 1.0);
+double PredictionScore::left(const Regression::Fit& fit) const {
+  return data_.count(player_) - static_cast<double>(fit.width + data_.rank(player_));
+}
 
+double PredictionScore::score(const Regression::Fit& fit) {
+  if (fit.width > 0 && left(fit) < 1) return HUGE_VAL;
+  const double price = per_weight_ * static_cast<double>(fit.width * data_.rank(player_)) +
+                       per_neighbour_ * static_cast<double>(fit.n_blocks);
+  return misfit(fit) + price * data_.count(player_) / std::max(left(fit), 1.0);
+}
+
+double PredictionScore::misfit(const Regression::Fit& fit) {
+  const Index k = data_.k();
+  double total = 0;
   // The determinant is taken action by action, each given those before it, since their counts
   // differ.
   work_ = fit.residual;
   for (Index a = 0; a < k; ++a) {
-    if (regression_.variance(a) == 0) continue;
-    const double pivot = std::max(work_(a, a), 0.0) + kLeastResidual * regression_.variance(a);
+    const double variance = data_.variance(player_ * k + a);
+    if (variance == 0) continue;
+    const double pivot = std::max(work_(a, a), 0.0) + kLeastResidual * variance;
     total += data_.problem.counts[player_ * k + a] * std::log(pivot);
     for (Index b = a + 1; b < k; ++b) {
       const double slope = work_(b, a) / pivot;

@@ -118,6 +118,11 @@ const Regression::Fit& Regression::fit() {
   return summarise(swept_, 0, 0);
 }
 
+Matrix Regression::slopes(Index block) const {
+  return view(swept_.from(0, block * k_), k_, k_) *
+         Eigen::VectorXd::Map(&in_[block * k_], k_).asDiagonal();
+}
+
 const Regression::Fit& Regression::summarise(Strided<double> own, Index added_blocks,
                                              Index added_columns) {
   fit_.n_blocks = n_chosen_ + added_blocks;

@@ -36,6 +36,9 @@ class Regression {
   void append(Index block) { sweep(block, true); }
   const Fit& fit();
 
+  /// The player's coefficients on a block of S, which must have been built without append().
+  [[nodiscard]] Matrix slopes(Index block) const;
+
   [[nodiscard]] bool contains(Index block) const { return chosen_[block] != 0; }
   [[nodiscard]] Index n_blocks() const { return size_ / k_; }
   [[nodiscard]] double variance(Index column) const { return moments_(column, column); }

@@ -46,6 +46,8 @@ void SubsetSearch::take_best_prefix() {
     if (next < least) {
       least = next;
       best = members();
+    } else if (criterion_.suffices(regression_.fit())) {
+      break;
     }
   }
   restart(best);

@@ -15,6 +15,9 @@ class Criterion {
   virtual ~Criterion() = default;
 
   virtual double score(const Regression::Fit& fit) = 0;
+
+  /// Whether a subset leaves so little that no longer prefix need be tried.
+  virtual bool suffices(const Regression::Fit& /*fit*/) { return false; }
 };
 
 /// Local search for the subset S of a pool that a criterion likes best. The regression holds S,

@@ -52,7 +52,7 @@ class _SelectionJob(TypedDict):
     n_outside: int
     targets: NDArray[Any]
 
-_Pools: TypeAlias = dict[int, tuple[list[int], int, bool]]
+_Pools: TypeAlias = dict[int, tuple[list[int], int, int, bool]]
 
 def gather(job: _SelectionJob, shard: int, n_shards: int, limits: _Limits, /) -> _Pools: ...
 def select(job: _SelectionJob, pools: _Pools, limits: _Limits, /) -> _Selection: ...

@@ -59,10 +59,11 @@ def _correlated(columns: Columns, longest: int) -> tuple[Ints, int]:
     bound = chdtri(k * k, _LEVEL / (len(targets) * n * max(longest, 1)))
     strides, strongest, last = series.strides(), np.zeros((longest, len(targets))), 0
     for lag in range(1, longest + 1):
-        series = series.earlier(strides)
-        squares = (
-            np.square(now @ series.values.T).reshape(len(targets), k, n, k).sum(axis=1).sum(axis=2)
-        )
+        if series.setting.unbroken and (strides == 1).all():
+            products = now[:, lag:] @ cells[:, :-lag].T
+        else:
+            products = now @ (series := series.earlier(strides)).values.T
+        squares = np.square(products).reshape(len(targets), k, n, k).sum(axis=1).sum(axis=2)
         squares[np.arange(len(targets)), targets] = 0
         strongest[lag - 1] = (squares * np.minimum(counts[targets, None], counts)).max(axis=1)
         last = lag if strongest[lag - 1].max() > bound else last

@@ -22,6 +22,8 @@ _MANY = 0.25  # The share of series that shocks must move, beyond chance, to be 
 _SLIGHT = 0.1  # A shock that is most of one series, and under this of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
+# Players, among whom no sparse game passes for shocks that are a part, but not all, of nearly everyone.
+_LARGE = 128
 # Edges per player that shocks must save, since they also remove real links. It is less by the root
 # of the drop in the eigenvalues after them, which a network seldom makes.
 _CLEAR_GAIN = 0.4
@@ -72,6 +74,9 @@ def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
             best, best_gain, simplest = shocks, gain, neighbours
     if best is None or contest is None:
         return None
+    low, middle = np.quantile(best.shares[best.shares > 0], [_SLIGHT, 1 / 2])
+    if len(live) > _LARGE and low > _SLIGHT and middle < 1 - _SLIGHT:
+        return best
     # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
     # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
     measured = Selection(scope, "if measured").estimate(whole)

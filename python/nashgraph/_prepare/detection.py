@@ -53,11 +53,11 @@ def find_drift(series: Series) -> Drift | None:
     runs = np.flatnonzero(np.diff(setting.clock * (4 * most) // (span + 1), prepend=-1))
     middles: Any = np.add.reduceat(setting.time, runs) / np.diff(runs, append=len(setting.time))
     waves = Drift(span, most).rows(replace(setting, time=middles))
-    power = np.zeros((len(series.values), most))
-    for part, piece in series.pieces():
-        centred = piece.centred(piece.mean(piece.values))
-        sums = np.add.reduceat(centred, runs, axis=1)
-        power[part] = ratio(2 * (sums @ waves.T) ** 2, dot(centred, centred)[:, None])
+    mean, variance = replace(series, weight=np.ones(len(series.weight))).moments()
+    seen: Any = series.seen[:1] if series.seen.all() else series.seen
+    counts = np.add.reduceat(seen, runs, axis=1, dtype=float)
+    sums = np.add.reduceat(series.values, runs, axis=1) - mean[:, None] * counts
+    power = ratio(2 * (sums @ waves.T) ** 2, (variance * counts.sum(axis=1))[:, None])
     count = 0
     for first, last in zip(2 ** np.arange(6) - 1, 2 ** np.arange(1, 7) - 1, strict=True):
         octave = power[:, first:last]

@@ -191,7 +191,7 @@ class Pipeline:
             series = series.excerpt()
             strides, root = series.strides(), np.sqrt(series.weight)
             for part, piece in series.pieces():
-                piece.values = piece.values * root
+                piece.values = piece.values if np.ptp(root) == 0 else piece.values * root
                 efficiency[part] /= persistence.inflation(
                     *autocorrelations(piece, strides[part], _CHECKED_LAGS)
                 )
@@ -199,7 +199,7 @@ class Pipeline:
 
 
 def _magnitudes(series: Series) -> Floats:
-    return np.maximum(series.values.max(axis=1), -series.values.min(axis=1))
+    return np.abs(series.extremes()).max(axis=0)
 
 
 def _spreads(series: Series) -> Floats:

@@ -28,7 +28,8 @@ class MissingCodes(Step):
     def fit(cls, series: Series) -> MissingCodes | None:
         suspects: dict[float, list[tuple[int, int]]] = {}
         for part, piece in series.pieces():
-            whole = piece.seen.all()
+            if (whole := piece.seen.all()) and not _may_stand_apart(piece):
+                continue
             gapped = piece.values if whole else np.where(piece.seen, piece.values, np.nan)
             for sign in (1, -1):
                 cells = sign * gapped
@@ -124,6 +125,14 @@ class FilledCells(Step):
             for kind, chosen in kinds.items()
             if len(chosen)
         ]
+
+
+def _may_stand_apart(piece: Series) -> bool:
+    """Tell from the first few cells whether a greatest or least value could be far from the rest."""
+    (low, high), first = piece.extremes(), piece.values[:, :_SAMPLE].T
+    top = np.where(first < high, first, low).max(axis=0)
+    bottom = np.where(first > low, first, high).min(axis=0)
+    return bool(np.any((2 * (high - top) > top - low) | (2 * (bottom - low) > high - bottom)))
 
 
 def _continuous(values: Floats, share: float = _DISTINCT) -> bool:

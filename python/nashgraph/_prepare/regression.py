@@ -41,6 +41,8 @@ class Regression(Removal):
         known_rows, design = ~np.isnan(design).any(axis=0), np.nan_to_num(design)
         levels = np.zeros((len(series.values), len(setting.starts)))
         shared, own = (np.zeros((len(levels), len(rows))) for rows in (design, private))
+        if not terms and not setting.groups:
+            return cls((), (), series.mean(series.values)[:, None], shared, own, ())
         for part, piece in series.pieces():
             mine = private[:, _players(part, private, len(levels))]
             seen = piece.seen & known_rows

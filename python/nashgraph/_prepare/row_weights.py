@@ -52,9 +52,14 @@ class RowWeights(Step):
         used = series.seen.any(axis=0)
         if used.sum() < 4 * _LARGEST:
             return None
-        centre, scale = _robust_scales(series.excerpt())
+        centre, scale = _robust_scales(excerpt := series.excerpt())
         largest = max(_LARGEST, np.sqrt(_LARGEST_SHARE * used.sum()))
         step = cls(centre, scale, largest, np.inf, 1, np.inf, 1, np.zeros(0, int))
+        if excerpt is not series and not _Sizes(step, excerpt).volatility():
+            # A volatile spell that the excerpt missed would leave cells beyond the normal range.
+            reach = np.abs(np.array(series.extremes()) - centre) / scale
+            if reach.max() < np.sqrt(2 * np.log(series.values.size)) + 1:
+                return None
         sizes = _Sizes(step, series)
         if np.mean(sizes.peak[used] > largest**2) > _MOST_ROWS:
             step = replace(step, gross=_GROSS * largest)

@@ -138,6 +138,26 @@ class Series:
         """Average, with the weights, numbers that are 0 in the gaps."""
         return ratio(weighted_sum(cells, self.weight), self.total(self.weight))
 
+    def moments(self) -> tuple[Floats, Floats]:
+        """Return each series' mean and variance, with the weights."""
+        values, weight = self.values, self.weight
+        even = (weight == weight[0]).all()
+        squares = (
+            weight[0] * dot(values, values)
+            if even
+            else np.einsum("ct,ct,t->c", values, values, weight)
+        )
+        mean = self.mean(values)
+        variance = ratio(squares, self.total(weight)) - mean**2
+        # Only a mean beyond the spread costs digits, and needs a centred copy.
+        for part, piece in self.pieces() if (mean**2 > variance).any() else ():
+            variance[part] = piece.mean(np.square(piece.centred(mean[part])))
+        return mean, variance
+
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Return each series' least and greatest values, among which a gap counts as 0."""
+        return self.values.min(axis=1), self.values.max(axis=1)
+
 
 class Step(Value, ABC):
     """A fitted change to the series, which can be applied to any rows and undone."""

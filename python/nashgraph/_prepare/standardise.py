@@ -23,11 +23,8 @@ class Standardise(Step):
     @classmethod
     def fit(cls, series: Series, magnitude: Floats) -> Standardise:
         """`magnitude` is the largest absolute value that each series had before any step."""
-        mean, scale = np.zeros((2, len(series.values)))
-        for part, piece in series.pieces():
-            mean[part] = piece.mean(piece.values)
-            centred = piece.centred(mean[part])
-            scale[part] = np.sqrt(piece.mean(np.square(centred, out=centred)))
+        mean, variance = series.moments()
+        scale = np.sqrt(variance)
         return cls(mean, np.where(scale > _ROUND_OFF * magnitude, scale, 0))
 
     def apply(self, series: Series) -> None:

@@ -117,7 +117,7 @@ def complete_cases(series: Series, n_actions: int) -> Floats:
 
 def _first_relation(cells: Floats) -> Floats | None:
     """Return coefficients that make the rows cancel, using as few of the later ones as possible."""
-    from scipy.linalg import lapack, solve_triangular
+    from scipy.linalg import blas, lapack, solve_triangular
 
     count = len(cells)
     if count < 3:
@@ -126,8 +126,13 @@ def _first_relation(cells: Floats) -> Floats | None:
     if count + _SPARE_ROWS > cells.shape[1] or count > 2000:
         return _sparse_total(cells, size)
     unit = cells / size[:, None]
-    gram = unit @ unit.T
-    factor, _ = lapack.dpotrf(gram + 1e-12 * np.eye(count), lower=True)
+    # Single precision is enough to see that no row comes near to depending on others.
+    rough, failed = lapack.spotrf(
+        blas.ssyrk(1, unit.T.astype(np.float32), trans=1), overwrite_a=True
+    )
+    if not failed and np.diag(rough).min() ** 2 > 10 * _ROUNDING:
+        return None
+    factor, _ = lapack.dpotrf(unit @ unit.T + 1e-12 * np.eye(count), lower=True)
     dependent = np.flatnonzero(
         np.diag(factor) ** 2 < _ROUNDING * (1 - np.arange(count) / cells.shape[1])
     )
