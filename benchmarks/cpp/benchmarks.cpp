@@ -38,9 +38,12 @@ BENCHMARK(block_update)->ArgName("k")->Arg(1)->Arg(3)->Arg(8)->Arg(17);
 void covariance(benchmark::State& state) {
   const Planted x(1000, state.range(1), state.range(2));
   const SampleReader reader(x.samples);
+  const Problem unrestricted;
   Team::run(kOneThread, 0, [&](Team& team) {
     while (state.KeepRunning()) {
-      benchmark::DoNotOptimize(Cache(reader, strategy_of(state), true, team).strategy());
+      benchmark::DoNotOptimize(
+          Cache(reader, strategy_of(state), EdgeRules(unrestricted), reader.n_players(), team)
+              .strategy());
     }
   });
 }
@@ -63,7 +66,7 @@ void optimality_check(benchmark::State& state) {
     requests.push_back({&relations[i], &shortlists[i]});
   }
   Team::run(kOneThread, 0, [&](Team& team) {
-    const Cache cache(reader, strategy_of(state), true, team);
+    const Cache cache(reader, strategy_of(state), EdgeRules(unrestricted), kPlayers, team);
     const auto screen = cache.make_screen();
     while (state.KeepRunning()) {
       for (Shortlist& shortlist : shortlists) shortlist.open(0.2, 6);

@@ -144,12 +144,14 @@ TEST(Feedback, SumsEveryPathThatAvoidsTheHeldPlayers) {
 TEST(PairModel, ALonePairFitsAsWellOneWayAsTied) {
   // Two players who answer each other at 0.5 have the correlation 2 w / (1 + w^2) = 0.8.
   double covariance[] = {1, 0.8, 0.8, 1};
-  const auto model = PairModel::make(1);
-  ASSERT_TRUE(model->load(view({covariance, 2}, 2, 2), Matrix(0, 2), {}));
-  EXPECT_NEAR(model->solve(kUnlinked, 1e-14, 0), 0, 1e-12);
-  EXPECT_NEAR(model->solve(kFirstAnswers, 1e-14, 0), std::log(0.36), 1e-9);
-  EXPECT_NEAR(model->solve(kTied, 1e-14, 0), std::log(0.36), 1e-9);
-  EXPECT_NEAR(model->weights(kTied, 1)(0, 0), 0.5, 1e-6);
+  Team::run({}, 0, [&](Team& team) {
+    const auto model = PairModel::make(1, team);
+    ASSERT_TRUE(model->load(view({covariance, 2}, 2, 2), Matrix(0, 2), {}));
+    EXPECT_NEAR(model->solve(kUnlinked, 1e-14, 0), 0, 1e-12);
+    EXPECT_NEAR(model->solve(kFirstAnswers, 1e-14, 0), std::log(0.36), 1e-9);
+    EXPECT_NEAR(model->solve(kTied, 1e-14, 0), std::log(0.36), 1e-9);
+    EXPECT_NEAR(model->weights(kTied, 1)(0, 0), 0.5, 1e-6);
+  });
 }
 
 TEST(Select, OrientsAColliderUnderShocks) {

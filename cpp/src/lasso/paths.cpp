@@ -127,15 +127,15 @@ Paths::Paths(const Problem& problem, const Settings& settings, const SampleReade
       targets_(targets_of(problem.targets, reader.n_players())) {
   const Index max_memory = team.memory().max_memory();
   const bool automatic = settings.strategy == Strategy::kAutomatic;
-  const Strategy strategy = automatic ? Cache::plan(reader, EdgeRules(problem), length(targets_),
-                                                    problem.n_points(), max_memory)
-                                      : settings.strategy;
-  const bool screens = !problem.candidates.given();
-  cache_ = std::make_unique<Cache>(reader, strategy, screens, team);
+  const EdgeRules rules(problem);
+  const Strategy strategy =
+      automatic ? Cache::plan(reader, rules, length(targets_), problem.n_points(), max_memory)
+                : settings.strategy;
+  cache_ = std::make_unique<Cache>(reader, strategy, rules, length(targets_), team);
   if (automatic && strategy == Strategy::kSketched && Cache::dense_fits(reader, max_memory) &&
       exact_blocks_cost_too_much()) {
     cache_.reset();
-    cache_ = std::make_unique<Cache>(reader, Strategy::kDense, screens, team);
+    cache_ = std::make_unique<Cache>(reader, Strategy::kDense, rules, length(targets_), team);
   }
 }
 

@@ -141,7 +141,7 @@ void with_observations(const SelectionProblem& problem, const Resources& resourc
   const double work = columns * columns * static_cast<double>(reader.n_samples()) +
                       kWorkPerTarget * static_cast<double>(targets.size());
   Team::run(resources, work, [&](Team& team) {
-    const Cache cache(reader, strategy, !rules.restricted(), team);
+    const Cache cache(reader, strategy, rules, length(targets), team);
     job(Observations(problem, cache.covariance(), team), cache, targets);
   });
 }

@@ -49,14 +49,15 @@ Strategy Cache::plan(const SampleReader& reader, const EdgeRules& rules, Index n
   return tiled < best ? Strategy::kTiled : strategy;
 }
 
-Cache::Cache(const SampleReader& reader, Strategy strategy, bool screens, Team& team)
+Cache::Cache(const SampleReader& reader, Strategy strategy, const EdgeRules& rules, Index n_targets,
+             Team& team)
     : reader_(reader), strategy_(strategy), team_(team) {
   if (strategy == Strategy::kDense) {
     dense_ = std::make_unique<DenseCovariance>(reader, team);
     return;
   }
   double room = room_in(team.memory().max_memory());
-  if (!screens) {
+  if (rules.restricted()) {
     static_cast<void>(reader.column_norms(team));  // For its check of the values.
   } else if (strategy == Strategy::kSketched) {
     table_ = std::make_unique<SketchedTable>(Sketch(reader, true, team), team);
@@ -66,7 +67,9 @@ Cache::Cache(const SampleReader& reader, Strategy strategy, bool screens, Team& 
     sketch_ = std::make_unique<Sketch>(reader, keep, team);
     if (keep) room -= Sketch::bytes_for(reader);
   }
-  const bool copy = !is_long(reader) && RestrictedCovariance::bytes_for_copy(reader) <= room;
+  constexpr Index kReadPerTarget = 16;  // Players. A copy repays itself once each is read again.
+  const bool copy = !is_long(reader) && kReadPerTarget * n_targets > reader.n_players() &&
+                    RestrictedCovariance::bytes_for_copy(reader) <= room;
   restricted_ = std::make_unique<RestrictedCovariance>(reader, copy, team);
 }
 

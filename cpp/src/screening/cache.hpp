@@ -20,8 +20,9 @@ class Cache {
                        Index n_points, Index max_memory);
   static bool dense_fits(const SampleReader& reader, Index max_memory);
 
-  /// Without `screens`, prepares exact blocks only.
-  Cache(const SampleReader& reader, Strategy strategy, bool screens, Team& team);
+  /// Under restricted rules there is nothing to screen, so it prepares exact blocks only.
+  Cache(const SampleReader& reader, Strategy strategy, const EdgeRules& rules, Index n_targets,
+        Team& team);
 
   [[nodiscard]] Strategy strategy() const { return strategy_; }
   [[nodiscard]] const Covariance& covariance() const;

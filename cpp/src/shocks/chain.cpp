@@ -15,6 +15,7 @@ constexpr int kMostSettlingPasses = 30;
 constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
 constexpr double kSettled = 0.1;      // The same, for the final weights.
 constexpr double kShapeLevel = 0.01;  // Of the test that one player's shock is not normal.
+constexpr double kHopeless = 10;      // In score: a chance of under one in a hundred.
 constexpr Index kLeastShared = 6;     // Moves, that repay waking the other threads.
 
 // Each link found per player allows this many times more false ones than an empty game would have.
@@ -29,6 +30,13 @@ double uniform(Index link, Index sweep) {
   return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
 }
 
+/// How much of a squared change in one of a row's weights reaches the others. Their sources are
+/// correlated through the player, by up to about twice a typical weight.
+double sensitivity(const Network::Row& row) {
+  if (row.sources.empty()) return 1;
+  return std::min(1.0, 4 * row.weights.squaredNorm() / static_cast<double>(row.weights.cols()));
+}
+
 }  // namespace
 
 Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools,
@@ -40,6 +48,7 @@ Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vecto
       tails(data),
       shaped_(data.n_players()),
       moved_at_(data.n_players()),
+      drifts_(data.n_players()),
       sweeps_(number * 512) {
   for (const Link& link : links.all) count = std::max(count, link.count);
 }
@@ -52,6 +61,11 @@ void Chain::disturb_all() {
   for (Link& link : links.all) {
     if (link.linked()) link.judged_at = -1;
   }
+}
+
+bool Chain::promising(const Link& link, double leftover) const {
+  return heat * leftover > kPromising * link.link_price &&
+         heat * leftover * link.inflation > link.link_price - discount_ - kHopeless;
 }
 
 PerState Chain::judge(const Link& link, std::array<bool, kStates> wanted) {
@@ -133,17 +147,22 @@ Chain::Move Chain::move_to(Link& link, State state) {
 Index Chain::apply(Link& link, const Move& move) {
   link.judged_at = ++clock_;
   link.state = move.state;
+  if (link.linked()) link.leftover = HUGE_VAL;
   Index moved = 0;
   const Index k = data.k();
-  const double noticeable =
-      noticeable_ * noticeable_ * static_cast<double>(k) / (heat * link.count);
+  const double noticeable = std::pow(settling_ ? kSettled : kNoticeable, 2) *
+                            static_cast<double>(k) / (heat * link.count);
   for (int side = 0; move.rows && side < 2; ++side) {
     const Network::Row& row = (*move.rows)[side];
     const Matrix before = std::exchange(link.weights[side], row.on(link.sides[1 - side]));
-    const bool shifted =
-        before.size() != link.weights[side].size() ||
-        (before.size() > 0 && (before - link.weights[side]).squaredNorm() > noticeable);
-    if (!network.set_row(link.sides[side], row) && !shifted) continue;
+    const Matrix& after = link.weights[side];
+    const bool rewired = network.set_row(link.sides[side], row) || before.size() != after.size();
+    const double shift = before.size() == after.size() ? (before - after).squaredNorm()
+                                                       : before.squaredNorm() + after.squaredNorm();
+    double& drift = drifts_[link.sides[side]];
+    drift = settling_ ? shift : drift + shift * sensitivity(row);
+    if (drift <= noticeable && !(settling_ && rewired)) continue;
+    drift = 0;
     moved_at_[link.sides[side]] = clock_;
     ++moved;
   }
@@ -156,6 +175,7 @@ void Chain::restart() {
     link.state = kUnlinked;
     link.judged_at = -1;
     link.weights = {};
+    link.inflation = HUGE_VAL;
   }
   free_allowed = false;
 }
@@ -193,20 +213,31 @@ Index Chain::pass(const Due& due, const Propose& propose) {
 
 void Chain::sweep() {
   ++sweeps_;
-  noticeable_ = kNoticeable;
+  settling_ = false;
   learn_prices();
   const auto due = [&](Index index) {
-    return !up_to_date(links.all[index]) || drawn(index) != links.all[index].state;
+    const Link& link = links.all[index];
+    if (!up_to_date(link))
+      return !link.passed_over || link.linked() || link.judged_at < 0 ||
+             (index + sweeps_) % recall == 0;
+    return link.passed_over ? promising(link, link.leftover) : drawn(index) != link.state;
   };
   pass(due, [&](Index index) -> Move {
     Link& link = links.all[index];
-    if (!link.linked() && link.allowed[kUnlinked] && !up_to_date(link) &&
-        !judges.own().promising(link)) {
+    const bool optional = !link.linked() && link.allowed[kUnlinked];
+    if (optional && !up_to_date(link)) link.leftover = judges.own().leftover(link);
+    link.passed_over = optional && !promising(link, link.leftover);
+    if (link.passed_over) {
       link.misfits = {0, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
       return {kUnlinked, {}};
     }
     link.misfits = judge(link, link.allowed);
     const State state = drawn(index);
+    const double gain =
+        link.misfits[kUnlinked] - *std::min_element(link.misfits.begin() + 1, link.misfits.end());
+    link.inflation = optional && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
+                         ? gain / link.leftover
+                         : HUGE_VAL;
     if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
       return {link.state, {}};
     return move_to(link, state);
@@ -214,7 +245,7 @@ void Chain::sweep() {
 }
 
 void Chain::settle() {
-  noticeable_ = kSettled;
+  settling_ = true;
   const auto due = [&](Index index) {
     const Link& link = links.all[index];
     return link.judged_at < 0 || (link.linked() && !up_to_date(link));

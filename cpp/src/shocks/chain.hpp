@@ -38,6 +38,9 @@ class Chain {
   void disturb(Player player) { moved_at_[player] = ++clock_; }
   void disturb_all();
 
+  /// Whether an unlinked couple might pay its price, given PairJudge::leftover().
+  [[nodiscard]] bool promising(const Link& link, double leftover) const;
+
   /// Judges these states of a link, leaving out kFree unless that is allowed yet.
   PerState judge(const Link& link, std::array<bool, kStates> wanted);
   [[nodiscard]] PerState scores(const Link& link, const PerState& misfits) const;
@@ -50,6 +53,7 @@ class Chain {
   const Tails tails;
   double count = 1;  ///< The most observations that any link is worth.
   double heat = 1;   ///< The share of those that the likelihood is credited with.
+  Index recall = 1;  ///< A couple that was passed over is looked at again once in so many sweeps.
   bool free_allowed = false;
   bool ties_only = false;  ///< Whether a couple that can be tied is either that or unlinked.
 
@@ -71,9 +75,10 @@ class Chain {
 
   std::vector<char> shaped_;     // Per player.
   std::vector<Index> moved_at_;  // Per player: when its row last changed noticeably.
+  std::vector<double> drifts_;   // And how much it has changed since.
   Index clock_ = 0;
   Index sweeps_;
-  double noticeable_ = 0;
+  bool settling_ = false;
   PerState state_prices_{};
   double discount_ = 0;  // On the price of a link.
 };

@@ -11,6 +11,7 @@ namespace {
 constexpr int kRounds = 3;
 constexpr Index kMostAnswers = 60;    // Links judged in one kick; more means that it has run wild.
 constexpr Index kJudgedPerLink = 25;  // In all kicks together, which bounds their time.
+constexpr Index kPatience = 3000;     // Links judged in vain, after which kicks are given up.
 constexpr double kLeastGain = 1;      // In chi-squared: above the error of the bookkeeping.
 
 /// A link, and the states that it is forced among.
@@ -29,7 +30,8 @@ class Kicker {
   /// Kicks at the links of the players whom the last round moved.
   void round() {
     const std::vector<char> due = std::exchange(stirred_, std::vector<char>(stirred_.size()));
-    for (Index index = 0; index < length(links_.all) && budget_ > 0; ++index) {
+    for (Index index = 0; index < length(links_.all) && budget_ > 0 && in_vain_ < kPatience;
+         ++index) {
       const Link& link = links_.all[index];
       if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
       if (!any_near(link, [](const Link& other) { return other.state != kTied; })) continue;
@@ -92,6 +94,7 @@ class Kicker {
     Link& link = links_.all[index];
     PairJudge& judge = chain_.judges.own();
     --budget_;
+    ++in_vain_;
     const PerState scores = chain_.scores(link, chain_.judge(link, wanted));
     const auto best =
         static_cast<State>(std::min_element(scores.begin(), scores.end()) - scores.begin());
@@ -121,7 +124,8 @@ class Kicker {
       const Index index = queue[next];
       const Link& link = links_.all[index];
       const bool pushed = next < length(pushes);
-      if (!pushed && !link.linked() && !chain_.judges.own().promising(link)) continue;
+      if (!pushed && !link.linked() && !chain_.promising(link, chain_.judges.own().leftover(link)))
+        continue;
       if (!answer(index, pushed ? pushes[next].second : link.allowed)) continue;
       for (const Player player : link.sides) {
         for (const Index other : links_.of[player]) {
@@ -145,6 +149,7 @@ class Kicker {
     for (const auto& [index, state] : states_) {
       if (!better) links_.all[index].state = state;
     }
+    if (better) in_vain_ = 0;
     return better;
   }
 
@@ -152,6 +157,7 @@ class Kicker {
   Links& links_;
   std::vector<char> stirred_;
   Index budget_ = 0;
+  Index in_vain_ = 0;  // Links judged since a kick last helped.
   double cost_ = 0;
   std::map<Player, Network::Row> rows_;  // As they were before the kick,
   std::map<Index, State> states_;        // and likewise.

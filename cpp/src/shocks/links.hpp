@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "screening/edge_rules.hpp"
@@ -15,6 +16,9 @@ struct Link : Couple {
   PerState visits{};  ///< Each state's mean probability over the sweeps that count.
   Index judged_at = -1;
   std::array<Matrix, 2> weights;  ///< Each side's on the other, when last judged; empty for none.
+  double leftover = HUGE_VAL;     ///< While unlinked: how correlated the residuals last were,
+  double inflation = HUGE_VAL;    ///< the gain per unit of that, if it has been worked out,
+  bool passed_over = false;       ///< and whether that was too little to be judged.
   double variance_ratio = 1;
   Direction direction = Direction::kUndetermined;
   bool inside = true;  ///< False if side 1 is only ever a source.

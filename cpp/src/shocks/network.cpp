@@ -75,53 +75,82 @@ bool Network::set_row(Player target, const Row& row) {
 Feedback::Feedback(const Network& network, double tolerance, MemoryBudget& budget)
     : network_(network),
       tolerance_(tolerance),
-      area_(2 * network.k() * network.k()),
+      width_(network.k() == 1 ? 2 : padded(2 * network.k())),
+      area_(width_ * network.k()),
       amounts_(budget),
       change_(area_),
-      marks_(network.n_players(), Mark::kUntouched) {
+      marks_(network.n_players(), Mark::kUntouched),
+      near_(network.n_players()) {
   amounts_.zeros(2 * network.n_players() * area_);
 }
 
+// Adds a block times the change to `out`, and returns the squared norm of the sum.
 template <class Size>
-bool Feedback::spread(Size k, const std::vector<Player>& held) {
+NASHGRAPH_INLINE double Feedback::push(Size k, const double* block, double* out) const {
+  if (k == 1) {
+    out[0] += block[0] * change_[0];
+    out[1] += block[0] * change_[1];
+    return out[0] * out[0] + out[1] * out[1];
+  }
+  using S = Simd<double>;
+  const Index width = padded(2 * k);
+  S::Vector squares = S::zero();
+  for (Index a = 0; a < k; ++a) {
+    for (Index c = 0; c < width; c += S::kLanes) {
+      S::Vector sum = S::load(out + a * width + c);
+      for (Index b = 0; b < k; ++b)
+        sum = S::add_product(sum, S::broadcast(block[a * k + b]), S::load(&change_[b * width + c]));
+      S::store(out + a * width + c, sum);
+      squares = S::add_product(squares, sum, sum);
+    }
+  }
+  return S::total(squares);
+}
+
+template <class Size>
+bool Feedback::spread(Size k, Index n_held, double last_step) {
   const double least = tolerance_ * tolerance_ * static_cast<double>(k);
-  double* __restrict change = change_.data();
-  bool runaway = false;
-  for (Index next = 0; next < length(queue_) && !runaway; ++next) {
-    if (next > kMostRounds * length(touched_)) break;
+  const Index area = k == 1 ? 2 : k * padded(2 * k);
+  for (Index next = 0; next < length(queue_) && next <= kMostRounds * length(touched_); ++next) {
     const Player source = queue_[next];
-    if (next >= length(held)) marks_[source] = Mark::kTouched;
+    if (next >= n_held) marks_[source] = Mark::kTouched;
     double* __restrict own = passed(source);
-    for (Index c = 0; c < 2 * k * k; ++c) {
-      own[c] += change[c] = own[2 * k * k + c];
-      own[2 * k * k + c] = 0;
+    double* __restrict change = change_.data();
+    for (Index c = 0; c < area; ++c) {
+      own[c] += change[c] = own[area + c];
+      own[area + c] = 0;
     }
     for (const Network::Link link : network_.users(source)) {
       Mark& mark = marks_[link.other];
       if (mark == Mark::kHeld) continue;
-      const double* __restrict block = network_.block(link);
-      double* __restrict out = pending(link.other);
-      double size = 0;
-      for (Index a = 0; a < k; ++a) {
-        for (Index c = 0; c < 2 * k; ++c) {
-          double sum = out[a * 2 * k + c];
-          for (Index b = 0; b < k; ++b) sum += block[a * k + b] * change[b * 2 * k + c];
-          out[a * 2 * k + c] = sum;
-          size += sum * sum;
-        }
-      }
-      runaway = runaway || !(size < kLargest * kLargest);
       if (mark == Mark::kUntouched) {
         touched_.push_back(link.other);
         mark = Mark::kTouched;
       }
-      if (size > least && mark == Mark::kTouched) {
+      const double size = push(k, network_.block(link), pending(link.other));
+      if (!(size < kLargest * kLargest)) return false;
+      if (size * (near_[link.other] != 0 ? 1 : last_step) > least && mark == Mark::kTouched) {
         queue_.push_back(link.other);
         mark = Mark::kWaiting;
       }
     }
   }
-  return !runaway;
+  return true;
+}
+
+// Marks or unmarks the sources of those asked, and returns the largest squared weight on any.
+double Feedback::mark_near(const std::vector<Player>& asked, char near) {
+  const Index k = network_.k();
+  double largest = 0;
+  for (const Player player : asked) {
+    for (const Network::Link link : network_.sources(player)) {
+      near_[link.other] = near;
+      if (near != 0 && marks_[link.other] != Mark::kHeld)
+        largest =
+            std::max(largest, Eigen::VectorXd::Map(network_.block(link), k * k).squaredNorm());
+    }
+  }
+  return std::min(largest / static_cast<double>(k), 1.0);
 }
 
 bool Feedback::find(const std::vector<Player>& held, const std::vector<Player>& asked,
@@ -132,13 +161,15 @@ bool Feedback::find(const std::vector<Player>& held, const std::vector<Player>& 
   touched_ = queue_ = held;
   for (Index j = 0; j < length(held); ++j) {
     marks_[held[j]] = Mark::kHeld;
-    for (Index a = 0; a < k; ++a) pending(held[j])[a * 2 * k + j * k + a] = 1;
+    for (Index a = 0; a < k; ++a) pending(held[j])[a * width_ + j * k + a] = 1;
   }
   bool settled = false;
-  with_fixed_size<4>(k, [&](auto size) { settled = spread(size, held); });
+  const double last_step = mark_near(asked, 1);
+  with_fixed_size<4>(k, [&](auto size) { settled = spread(size, length(held), last_step); });
+  mark_near(asked, 0);
   for (Index j = 0; j < length(asked); ++j) {
-    out.middleRows(j * k, k) = view({passed(asked[j]), 2 * k}, k, out.cols()) +
-                               view({pending(asked[j]), 2 * k}, k, out.cols());
+    out.middleRows(j * k, k) = view({passed(asked[j]), width_}, k, out.cols()) +
+                               view({pending(asked[j]), width_}, k, out.cols());
   }
   for (const Player player : touched_) {
     std::fill_n(passed(player), 2 * area_, 0.0);

@@ -11,7 +11,6 @@ namespace {
 
 constexpr double kRidge = 1e-8;      // Keeps the likelihood of exact relations finite.
 constexpr double kAccuracy = 0.003;  // In units of chi-squared.
-constexpr double kPromising = 0.3;   // Of the price: a link that gains less is not worked out.
 
 // Over the root of the count, so that the bias from gaps shrinks as fast as sampling error does.
 constexpr double kCautionPerAction = 8;
@@ -39,7 +38,7 @@ PairJudge::PairJudge(const Observations& data, const Network& network)
           1.0, kCautionPerAction * static_cast<double>(data.k()) / std::sqrt(typical_count(data)))),
       moments_(data),
       feedback_(network, std::min(0.015, 0.5 / std::sqrt(typical_count(data))), data.team.memory()),
-      model_(PairModel::make(data.k())) {}
+      model_(PairModel::make(data.k(), data.team)) {}
 
 Couple PairJudge::couple(Player first, Player second) const {
   Couple couple{{first, second}, {}, moments_.pairwise_count(first, second, caution_)};
@@ -108,10 +107,6 @@ double PairJudge::leftover(const Couple& couple) {
   return couple.count * gain;
 }
 
-bool PairJudge::promising(const Couple& couple) {
-  return leftover(couple) > kPromising * couple.link_price;
-}
-
 PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>& wanted,
                           const Tails* tails) {
   PerState misfits;
@@ -141,9 +136,21 @@ PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>&
   if (!shapes_) shapes_.emplace(*tails);
   shaped_ = true;
   shapes_->select_rows(players_);
-  for (int state = 0; state < kStates; ++state) {
-    for (int side = 0; side < 2 && std::isfinite(misfits[state]); ++side) {
-      misfits[state] -= shapes_->gain(couple.sides[side], row(static_cast<State>(state), side));
+  for (int side = 0; side < 2; ++side) {
+    // A side that does not answer has one row in two states, unless feedback tells them apart.
+    Matrix alone;
+    double gain_alone = 0;
+    for (int state = 0; state < kStates; ++state) {
+      if (std::isinf(misfits[state])) continue;
+      const Network::Row own = row(static_cast<State>(state), side);
+      const bool same = state != kUnlinked && std::isfinite(misfits[kUnlinked]) &&
+                        own.weights.cols() == alone.cols() &&
+                        count_ * (own.weights - alone).squaredNorm() < kAccuracy;
+      const double gain = same ? gain_alone : shapes_->gain(couple.sides[side], own);
+      misfits[state] -= gain;
+      if (state != kUnlinked) continue;
+      alone = own.weights;
+      gain_alone = gain;
     }
   }
   return misfits;

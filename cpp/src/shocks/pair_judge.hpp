@@ -13,6 +13,8 @@ namespace nashgraph {
 
 using PerState = std::array<double, kStates>;
 
+constexpr double kPromising = 0.3;  ///< Of the price: a link that gains less is not worked out.
+
 /// Two players who might be linked.
 struct Couple {
   std::array<Player, 2> sides{};
@@ -32,9 +34,6 @@ class PairJudge {
 
   /// For an unlinked couple: the chi-squared statistic of the correlation of their residuals.
   double leftover(const Couple& couple);
-
-  /// Whether the two residuals are correlated enough that a link might pay its price.
-  bool promising(const Couple& couple);
 
   /// Minus twice the log likelihood in each `wanted` state, up to a constant, with both rows
   /// refitted. It is infinite for the others, and for those that have no stable fit. Without

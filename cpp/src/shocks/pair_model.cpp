@@ -1,10 +1,11 @@
 #include "shocks/pair_model.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <optional>
+
+#include "linalg/cholesky.hpp"
 
 namespace nashgraph {
 namespace {
@@ -40,7 +41,7 @@ class SizedPairModel final : public PairModel {
   };
 
  public:
-  explicit SizedPairModel(Index k) : k_(k), identity_(Block::Identity(k, k)) {}
+  SizedPairModel(Index k, Team& team) : k_(k), team_(team), identity_(Block::Identity(k, k)) {}
 
   bool load(const MatrixView& covariance, const Matrix& feedback,
             const std::array<std::vector<Index>, 2>& sources) override {
@@ -96,34 +97,39 @@ class SizedPairModel final : public PairModel {
   bool load_side(int s, const MatrixView& covariance, const Matrix& feedback,
                  const std::vector<Index>& sources) {
     const auto at = [&](Index row, Index column) -> Block {
-      return covariance.block(row * k_, column * k_, k_, k_);
+      return covariance.template block<K, K>(row * k_, column * k_, k_, k_);
     };
     const auto response = [&](Index source, Index to) -> Block {
-      return feedback.block(source * k_, to * k_, k_, k_);
+      return feedback.template block<K, K>(source * k_, to * k_, k_, k_);
     };
     const Index width = length(sources) * k_;
-    inner_.resize(width, width);
-    right_.resize(width, 4 * k_);
+    const Index stride = odd_stride(width);
+    work_.assign((width + 7 * k_) * stride, 0.0);
+    const Strided<double> factor{work_.data(), stride};
+    MatrixView inner = view(factor, width, width);
+    MatrixView right = view(factor.from(width, 0), 4 * k_, width);
     for (Index l = 0; l < length(sources); ++l) {
       const Block own = response(sources[l], s);
       const Block with_self = at(2 + sources[l], s) - own * at(s, s);
-      right_.block(l * k_, 0, k_, k_) = with_self;
-      right_.block(l * k_, k_, k_, k_) = Block(at(2 + sources[l], 1 - s) - own * at(s, 1 - s));
-      right_.block(l * k_, 2 * k_, k_, k_) = response(sources[l], 1 - s);
-      right_.block(l * k_, 3 * k_, k_, k_) = own;
-      for (Index m = 0; m <= l; ++m) {
-        inner_.block(l * k_, m * k_, k_, k_) =
+      const std::array<Block, 4> parts{with_self, at(2 + sources[l], 1 - s) - own * at(s, 1 - s),
+                                       response(sources[l], 1 - s), own};
+      for (Index part = 0; part < 4; ++part)
+        right.template block<K, K>(part * k_, l * k_, k_, k_) = parts[part].transpose();
+      for (Index m = l; m < length(sources); ++m) {
+        inner.template block<K, K>(l * k_, m * k_, k_, k_) =
             Block(at(2 + sources[l], 2 + sources[m]) - own * at(s, 2 + sources[m]) -
                   with_self * response(sources[m], s).transpose());
       }
     }
+    if (!factorise(factor, width, team_)) return false;
+    const Strided<double> slopes = factor.from(width + 4 * k_, 0);
+    std::copy_n(right.data(), 3 * k_ * stride, slopes.data);
+    solve_rows(factor, width, slopes, 3 * k_);
     Side& side = sides_[s];
-    factor_.compute(inner_);
-    if (factor_.info() != Eigen::Success) return false;
-    side.slopes = factor_.solve(right_.leftCols(3 * k_)).transpose();
-    products_.noalias() = side.slopes * right_;
+    side.slopes = view(slopes, 3 * k_, width);
+    products_.noalias() = side.slopes.lazyProduct(right.transpose());
     const auto product = [&](Index row, Index column) -> Block {
-      return products_.block(row * k_, column * k_, k_, k_);
+      return products_.template block<K, K>(row * k_, column * k_, k_, k_);
     };
     side.own = at(s, s) - product(0, 0);
     side.cross = at(s, 1 - s) - product(0, 1);
@@ -271,24 +277,23 @@ class SizedPairModel final : public PairModel {
   }
 
   Index k_;
+  Team& team_;
   Block identity_;
   std::array<Side, 2> sides_;
   std::array<Point, kStates> points_;
   double accuracy_ = 0;
   double slack_ = kUsualSlack;
-  Matrix inner_;
-  Matrix right_;
+  std::vector<double> work_;
   Matrix products_;
-  Eigen::LLT<Matrix> factor_;
 };
 
 }  // namespace
 
-std::unique_ptr<PairModel> PairModel::make(Index n_actions) {
-  if (n_actions == 1) return std::make_unique<SizedPairModel<1>>(1);
-  if (n_actions == 2) return std::make_unique<SizedPairModel<2>>(2);
-  if (n_actions == 3) return std::make_unique<SizedPairModel<3>>(3);
-  return std::make_unique<SizedPairModel<Eigen::Dynamic>>(n_actions);
+std::unique_ptr<PairModel> PairModel::make(Index n_actions, Team& team) {
+  if (n_actions == 1) return std::make_unique<SizedPairModel<1>>(1, team);
+  if (n_actions == 2) return std::make_unique<SizedPairModel<2>>(2, team);
+  if (n_actions == 3) return std::make_unique<SizedPairModel<3>>(3, team);
+  return std::make_unique<SizedPairModel<Eigen::Dynamic>>(n_actions, team);
 }
 
 }  // namespace nashgraph

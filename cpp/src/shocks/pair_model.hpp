@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "linalg/eigensystem.hpp"
+#include "runtime/team.hpp"
 
 namespace nashgraph {
 
@@ -44,7 +45,7 @@ double loop_strength(const Block& loop) {
 /// The weights on the other sources have a closed form, so every iteration is on k x k matrices.
 class PairModel {
  public:
-  static std::unique_ptr<PairModel> make(Index n_actions);
+  static std::unique_ptr<PairModel> make(Index n_actions, Team& team);
 
   PairModel() = default;
   PairModel(const PairModel&) = delete;

@@ -12,8 +12,9 @@ namespace nashgraph {
 ///
 /// A mixture of independent shocks is nearer to normal than they are, so residuals are farthest
 /// from normal in the true direction. Per observation, the log likelihood gains the residual's
-/// negentropy, here in Hyvarinen's (1998) approximation by one odd and one even moment. It serves
-/// heavy tails, light tails and skewness alike, and is zero for normal shocks.
+/// negentropy, here in Hyvarinen's (1998) approximation by one odd and one even moment of a
+/// bell-shaped kernel. It serves heavy tails, light tails and skewness alike, and is zero for
+/// normal shocks.
 class Tails {
  public:
   using Series = Eigen::Array<float, 1, Eigen::Dynamic>;
@@ -24,7 +25,7 @@ class Tails {
   /// One thread's use of them.
   class Reader {
    public:
-    explicit Reader(const Tails& tails) : tails_(tails) {}
+    explicit Reader(const Tails& tails);
 
     /// Turns to the rows in which all of these players were observed.
     void select_rows(const std::vector<Player>& players);
@@ -38,20 +39,24 @@ class Tails {
                             const std::array<Network::Row, 2>& rows);
 
    private:
+    void find_residual(Player target, const Network::Row& row);
+    bool standardise(Player target, Index action);
+
     const Tails& tails_;
     Gaps::Bits rows_;
     Series used_;
-    Series kernel_;
+    float count_;  // Of the rows used.
+    std::vector<const float*> columns_;
+    Eigen::MatrixXf weights_;
     Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> residual_;
   };
 
  private:
-  [[nodiscard]] Eigen::Map<const Series> column(Index index) const {
-    return {values_.data() + index * length(rows_), length(rows_)};
-  }
+  [[nodiscard]] const float* column(Index index) const { return values_.data() + index * stride_; }
 
   const Observations& data_;
   std::vector<Index> rows_;
+  Index stride_ = 0;  // Of a column, which is padded with zeros.
   Buffer<float> values_;
 };
 

@@ -22,7 +22,7 @@ _MANY = 0.25  # The share of series that shocks must move, beyond chance, to be 
 _SLIGHT = 0.1  # A shock that is most of one series, and under this of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
-# Players, among whom no sparse game passes for shocks that are a part, but not all, of nearly everyone.
+# Among more players, no sparse game passes for shocks that are part, but not all, of nearly all.
 _LARGE = 128
 # Edges per player that shocks must save, since they also remove real links. It is less by the root
 # of the drop in the eigenvalues after them, which a network seldom makes.

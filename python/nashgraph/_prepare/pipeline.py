@@ -189,6 +189,10 @@ class Pipeline:
         )
         if self.recipe.in_time_order:
             series = series.excerpt()
+            if (
+                not series.weight.all()
+            ):  # Such as the first, after a filter. The rest may be unbroken.
+                series = series.of_rows(np.flatnonzero(series.weight))
             strides, root = series.strides(), np.sqrt(series.weight)
             for part, piece in series.pieces():
                 piece.values = piece.values if np.ptp(root) == 0 else piece.values * root

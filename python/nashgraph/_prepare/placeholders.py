@@ -128,7 +128,7 @@ class FilledCells(Step):
 
 
 def _may_stand_apart(piece: Series) -> bool:
-    """Tell from the first few cells whether a greatest or least value could be far from the rest."""
+    """Tell from the first few cells whether an extreme value could be far from the rest."""
     (low, high), first = piece.extremes(), piece.values[:, :_SAMPLE].T
     top = np.where(first < high, first, low).max(axis=0)
     bottom = np.where(first > low, first, high).min(axis=0)

@@ -185,12 +185,19 @@ def _robust_scales(series: Series) -> tuple[Floats, Floats]:
         variance = ratio(weighted_sum(squares, ones), count)
         scale[part] = np.sqrt(variance)
         relative = ratio(squares, variance[:, None])
-        for index in np.flatnonzero(dot(relative, relative) > _HEAVY * count):
-            cells = piece.values[index, piece.seen[index]]
-            middle = centre[part.start + index] = np.median(cells)
-            deviations = np.abs(cells - middle)
-            spread, wide = np.quantile(deviations, [0.5, 0.9])
-            # In a series that is nearly always the same, the exceptions are all that there is.
-            sparse = wide <= 1e-3 * scale[part.start + index] or spread < wide / 20
-            scale[part.start + index] = 0 if sparse else spread / _NORMAL_MAD
+        heavy = np.flatnonzero(dot(relative, relative) > _HEAVY * count)
+        cells, places = np.where(piece.seen[heavy], piece.values[heavy], np.nan), part.start + heavy
+        [centre[places]] = _quantiles(cells, 0.5)
+        spread, wide = _quantiles(np.abs(cells - centre[places, None]), 0.5, 0.9)
+        # In a series that is nearly always the same, the exceptions are all that there is.
+        sparse = (wide <= 1e-3 * scale[places]) | (spread < wide / 20)
+        scale[places] = np.where(sparse, 0, spread / _NORMAL_MAD)
     return centre, np.where(scale > 0, scale, np.inf)
+
+
+def _quantiles(cells: Floats, *shares: float) -> Floats:
+    """Return those of each row, passing over NaN. NumPy's own take the rows one at a time."""
+    places = np.outer(shares, np.sum(~np.isnan(cells), axis=1) - 1)
+    ordered, rows = np.sort(cells), np.arange(len(cells))
+    below, above = (ordered[rows, near(places).astype(int)] for near in (np.floor, np.ceil))
+    return below + (above - below) * (places % 1)
