@@ -16,7 +16,8 @@ constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weigh
 constexpr double kSettled = 0.1;      // The same, for the final weights.
 constexpr double kShapeLevel = 0.01;  // Of the test that one player's shock is not normal.
 constexpr double kHopeless = 10;      // In score: a chance of under one in a hundred.
-constexpr Index kLeastShared = 6;     // Moves, that repay waking the other threads.
+constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
+constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 
 // Each link found per player allows this many times more false ones than an empty game would have.
 // At 200 observations that keeps false discoveries near 3% of the links.
@@ -63,9 +64,18 @@ void Chain::disturb_all() {
   }
 }
 
-bool Chain::promising(const Link& link, double leftover) const {
-  return heat * leftover > kPromising * link.link_price &&
-         heat * leftover * link.inflation > link.link_price - discount_ - kHopeless;
+bool Chain::promising(const Link& link) const {
+  return heat * link.leftover > kPromising * link.link_price &&
+         heat * link.leftover * link.inflation > link.link_price - discount_ - kHopeless;
+}
+
+bool Chain::due(Index index) const {
+  const Link& link = links.all[index];
+  if (!link.passed_over || link.linked() || link.judged_at < 0)
+    return !up_to_date(link) || drawn(index) != link.state;
+  if (promising(link)) return true;
+  const bool remote = counting || 2 * heat * link.leftover < kPromising * link.link_price;
+  return !up_to_date(link) && (!remote || (index + sweeps_) % kRecall == 0);
 }
 
 PerState Chain::judge(const Link& link, std::array<bool, kStates> wanted) {
@@ -190,14 +200,14 @@ double Chain::share_tied() const {
   return tied / std::max(linked, 1.0);
 }
 
-template <class Due, class Propose>
-Index Chain::pass(const Due& due, const Propose& propose) {
+template <class Wanted, class Propose>
+Index Chain::pass(const Wanted& wanted, const Propose& propose) {
   Index moved = 0;
   std::vector<Index> chosen;
   std::vector<Move> moves;
   for (const std::vector<Index>& batch : links.batches) {
     chosen.clear();
-    std::copy_if(batch.begin(), batch.end(), std::back_inserter(chosen), due);
+    std::copy_if(batch.begin(), batch.end(), std::back_inserter(chosen), wanted);
     moves.assign(chosen.size(), {});
     const Index run = length(chosen) < kLeastShared ? kLeastShared : 1;
     data.team.for_each(divide_up(length(chosen), run), [&](Index piece) {
@@ -215,38 +225,32 @@ void Chain::sweep() {
   ++sweeps_;
   settling_ = false;
   learn_prices();
-  const auto due = [&](Index index) {
-    const Link& link = links.all[index];
-    if (!up_to_date(link))
-      return !link.passed_over || link.linked() || link.judged_at < 0 ||
-             (index + sweeps_) % recall == 0;
-    return link.passed_over ? promising(link, link.leftover) : drawn(index) != link.state;
-  };
-  pass(due, [&](Index index) -> Move {
-    Link& link = links.all[index];
-    const bool optional = !link.linked() && link.allowed[kUnlinked];
-    if (optional && !up_to_date(link)) link.leftover = judges.own().leftover(link);
-    link.passed_over = optional && !promising(link, link.leftover);
-    if (link.passed_over) {
-      link.misfits = {0, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
-      return {kUnlinked, {}};
-    }
-    link.misfits = judge(link, link.allowed);
-    const State state = drawn(index);
-    const double gain =
-        link.misfits[kUnlinked] - *std::min_element(link.misfits.begin() + 1, link.misfits.end());
-    link.inflation = optional && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
-                         ? gain / link.leftover
-                         : HUGE_VAL;
-    if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
-      return {link.state, {}};
-    return move_to(link, state);
-  });
+  pass([&](Index index) { return due(index); },
+       [&](Index index) -> Move {
+         Link& link = links.all[index];
+         const bool optional = !link.linked() && link.allowed[kUnlinked];
+         if (optional && !up_to_date(link)) link.leftover = judges.own().leftover(link);
+         link.passed_over = optional && !promising(link);
+         if (link.passed_over) {
+           link.misfits = {0, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+           return {kUnlinked, {}};
+         }
+         link.misfits = judge(link, link.allowed);
+         const State state = drawn(index);
+         const double gain = link.misfits[kUnlinked] -
+                             *std::min_element(link.misfits.begin() + 1, link.misfits.end());
+         link.inflation = optional && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
+                              ? gain / link.leftover
+                              : HUGE_VAL;
+         if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
+           return {link.state, {}};
+         return move_to(link, state);
+       });
 }
 
 void Chain::settle() {
   settling_ = true;
-  const auto due = [&](Index index) {
+  const auto unsettled = [&](Index index) {
     const Link& link = links.all[index];
     return link.judged_at < 0 || (link.linked() && !up_to_date(link));
   };
@@ -261,7 +265,7 @@ void Chain::settle() {
     }
     return move;
   };
-  for (int passes = 0; passes < kMostSettlingPasses && pass(due, refit) > 0;) ++passes;
+  for (int passes = 0; passes < kMostSettlingPasses && pass(unsettled, refit) > 0;) ++passes;
 }
 
 // If clearly more shocks are far from normal than chance allows, all are judged by their shape.

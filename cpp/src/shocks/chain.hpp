@@ -38,9 +38,6 @@ class Chain {
   void disturb(Player player) { moved_at_[player] = ++clock_; }
   void disturb_all();
 
-  /// Whether an unlinked couple might pay its price, given PairJudge::leftover().
-  [[nodiscard]] bool promising(const Link& link, double leftover) const;
-
   /// Judges these states of a link, leaving out kFree unless that is allowed yet.
   PerState judge(const Link& link, std::array<bool, kStates> wanted);
   [[nodiscard]] PerState scores(const Link& link, const PerState& misfits) const;
@@ -51,9 +48,9 @@ class Chain {
   PerThread<PairJudge> judges;
   Links links;
   const Tails tails;
-  double count = 1;  ///< The most observations that any link is worth.
-  double heat = 1;   ///< The share of those that the likelihood is credited with.
-  Index recall = 1;  ///< A couple that was passed over is looked at again once in so many sweeps.
+  double count = 1;       ///< The most observations that any link is worth.
+  double heat = 1;        ///< The share of those that the likelihood is credited with.
+  bool counting = false;  ///< Whether the search is over, and only its doubts are being sampled.
   bool free_allowed = false;
   bool ties_only = false;  ///< Whether a couple that can be tied is either that or unlinked.
 
@@ -64,12 +61,15 @@ class Chain {
     std::optional<std::array<Network::Row, 2>> rows;
   };
 
-  /// Makes the moves proposed for the links that are due, and returns how many rows they changed.
-  template <class Due, class Propose>
-  Index pass(const Due& due, const Propose& propose);
+  /// Makes the moves proposed for the links that are wanted, and returns how many rows they
+  /// changed.
+  template <class Wanted, class Propose>
+  Index pass(const Wanted& wanted, const Propose& propose);
   Move move_to(Link& link, State state);
   Index apply(Link& link, const Move& move);
   void learn_prices();
+  [[nodiscard]] bool promising(const Link& link) const;
+  [[nodiscard]] bool due(Index index) const;
   [[nodiscard]] State drawn(Index index) const;
   [[nodiscard]] bool up_to_date(const Link& link) const;
 

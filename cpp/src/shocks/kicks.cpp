@@ -124,7 +124,8 @@ class Kicker {
       const Index index = queue[next];
       const Link& link = links_.all[index];
       const bool pushed = next < length(pushes);
-      if (!pushed && !link.linked() && !chain_.promising(link, chain_.judges.own().leftover(link)))
+      if (!pushed && !link.linked() &&
+          !(chain_.heat * chain_.judges.own().leftover(link) > kPromising * link.link_price))
         continue;
       if (!answer(index, pushed ? pushes[next].second : link.allowed)) continue;
       for (const Player player : link.sides) {

@@ -79,8 +79,7 @@ Feedback::Feedback(const Network& network, double tolerance, MemoryBudget& budge
       area_(width_ * network.k()),
       amounts_(budget),
       change_(area_),
-      marks_(network.n_players(), Mark::kUntouched),
-      near_(network.n_players()) {
+      marks_(network.n_players(), Mark::kUntouched) {
   amounts_.zeros(2 * network.n_players() * area_);
 }
 
@@ -108,7 +107,7 @@ NASHGRAPH_INLINE double Feedback::push(Size k, const double* block, double* out)
 }
 
 template <class Size>
-bool Feedback::spread(Size k, Index n_held, double last_step) {
+bool Feedback::spread(Size k, Index n_held) {
   const double least = tolerance_ * tolerance_ * static_cast<double>(k);
   const Index area = k == 1 ? 2 : k * padded(2 * k);
   for (Index next = 0; next < length(queue_) && next <= kMostRounds * length(touched_); ++next) {
@@ -129,28 +128,13 @@ bool Feedback::spread(Size k, Index n_held, double last_step) {
       }
       const double size = push(k, network_.block(link), pending(link.other));
       if (!(size < kLargest * kLargest)) return false;
-      if (size * (near_[link.other] != 0 ? 1 : last_step) > least && mark == Mark::kTouched) {
+      if (size > least && mark == Mark::kTouched) {
         queue_.push_back(link.other);
         mark = Mark::kWaiting;
       }
     }
   }
   return true;
-}
-
-// Marks or unmarks the sources of those asked, and returns the largest squared weight on any.
-double Feedback::mark_near(const std::vector<Player>& asked, char near) {
-  const Index k = network_.k();
-  double largest = 0;
-  for (const Player player : asked) {
-    for (const Network::Link link : network_.sources(player)) {
-      near_[link.other] = near;
-      if (near != 0 && marks_[link.other] != Mark::kHeld)
-        largest =
-            std::max(largest, Eigen::VectorXd::Map(network_.block(link), k * k).squaredNorm());
-    }
-  }
-  return std::min(largest / static_cast<double>(k), 1.0);
 }
 
 bool Feedback::find(const std::vector<Player>& held, const std::vector<Player>& asked,
@@ -164,9 +148,7 @@ bool Feedback::find(const std::vector<Player>& held, const std::vector<Player>& 
     for (Index a = 0; a < k; ++a) pending(held[j])[a * width_ + j * k + a] = 1;
   }
   bool settled = false;
-  const double last_step = mark_near(asked, 1);
-  with_fixed_size<4>(k, [&](auto size) { settled = spread(size, length(held), last_step); });
-  mark_near(asked, 0);
+  with_fixed_size<4>(k, [&](auto size) { settled = spread(size, length(held)); });
   for (Index j = 0; j < length(asked); ++j) {
     out.middleRows(j * k, k) = view({passed(asked[j]), width_}, k, out.cols()) +
                                view({pending(asked[j]), width_}, k, out.cols());

@@ -55,7 +55,7 @@ class Network {
 /// method), so the cost depends on how far influence carries, and not on the size of the game.
 class Feedback {
  public:
-  /// A change is not passed on if it would be below `tolerance` one step before those asked for.
+  /// Changes of norm below `tolerance` are not passed on.
   Feedback(const Network& network, double tolerance, MemoryBudget& budget);
 
   /// Sets `out` to the responses, (asked k) x (held k). False if they run away.
@@ -67,8 +67,7 @@ class Feedback {
   template <class Size>
   double push(Size k, const double* block, double* out) const;
   template <class Size>
-  bool spread(Size k, Index n_held, double last_step);
-  double mark_near(const std::vector<Player>& asked, char near);
+  bool spread(Size k, Index n_held);
   [[nodiscard]] double* passed(Player player) const { return amounts_.data() + 2 * player * area_; }
   [[nodiscard]] double* pending(Player player) const { return passed(player) + area_; }
 
@@ -79,7 +78,6 @@ class Feedback {
   Buffer<double> amounts_;
   std::vector<double> change_;
   std::vector<Mark> marks_;
-  std::vector<char> near_;  // Whether a player is a source of someone who is asked for.
   std::vector<Player> touched_;
   std::vector<Player> queue_;
 };

@@ -131,8 +131,7 @@ std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rul
 }
 
 void count_visits(Chain& chain) {
-  chain.free_allowed = true;
-  chain.recall = kSweepsPerLength;
+  chain.free_allowed = chain.counting = true;
   chain.disturb_all();
   for (int count = 0; count < kCountedSweeps; ++count) {
     chain.sweep();
