@@ -65,9 +65,11 @@ void DenseCovariance::gradient_norms(const Relation& relation, const std::vector
   double* gathered = scratch.gathered.reserve(width);
   for (Index term = 0; term < length(relation.players) * k_; ++term) {
     const double* row = rows()(relation.column(term, k_));
-    for (Index j = 0; j < length(players); ++j) {
-      std::copy_n(row + players[j] * k_, k_, gathered + j * k_);
-    }
+    with_fixed_size(k_, [&](auto k) {
+      for (Index j = 0; j < length(players); ++j) {
+        for (Index b = 0; b < k; ++b) gathered[j * k + b] = row[players[j] * k + b];
+      }
+    });
     for (Index a = 0; a < k_; ++a) {
       const double coefficient = relation.coefficients[term * k_ + a];
       for (Index c = 0; c < width; ++c) gradient(a, c) += coefficient * gathered[c];

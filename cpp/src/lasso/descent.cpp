@@ -14,19 +14,23 @@ bool Descent::pivots(Subproblem& problem, double goal, bool rough) {
 
 // True when there is nothing more to do; false if, after `patience` sweeps, Newton looks cheaper.
 bool Descent::sweeps(Subproblem& problem, double goal, Index patience) {
-  constexpr Index kWindow = 4;
+  constexpr Index kWindow = Extrapolation::kSteps;
   double earlier = HUGE_VAL;
   for (Index count = 1; left_ > 0; ++count) {
+    const Index step = (count - 1) % kWindow;
+    if (step == 0) extrapolation_.note(problem, 0);
     problem.sweep();
     --left_;
     const double gap = problem.gap();
     if (gap <= goal) break;
-    if (count % kWindow != 0) continue;
+    extrapolation_.note(problem, step + 1);
+    if (step + 1 < kWindow) continue;
     team_.checkpoint();
     // A Newton solve costs about this many sweeps.
     const double price = 25 + static_cast<double>(problem.n_active());
     if (count >= patience && gap * std::pow(gap / earlier, price / kWindow) > goal) return false;
     earlier = gap;
+    if (left_ > 0) extrapolation_.leap(problem);
   }
   problem.refresh();
   return true;
@@ -51,7 +55,7 @@ Index Descent::run(Subproblem& problem, double goal, bool rough, Index budget) {
   if (problem.k() == 1 && !stiff_ && pivots(problem, goal, rough)) return budget - left_;
   // Newton's cost grows faster with the blocks than that of sweeps, so they get another try.
   if (problem.n_blocks() > 2 * stiff_size_) stiff_ = false;
-  Index patience = 8;
+  Index patience = 2 * Extrapolation::kSteps;
   while (!(stiff_ && newton_steps(problem, goal, rough)) && !sweeps(problem, goal, patience)) {
     stiff_ = true;
     stiff_size_ = problem.n_blocks();

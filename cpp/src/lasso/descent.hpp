@@ -1,16 +1,19 @@
 #pragma once
 
+#include "lasso/extrapolation.hpp"
 #include "lasso/newton.hpp"
 #include "lasso/pivoting.hpp"
 #include "lasso/subproblem.hpp"
 
 namespace nashgraph {
 
-/// Drives one player's subproblem down by block sweeps, and changes to Newton steps once the rate
-/// of the sweeps shows that those would be cheaper. With one action, pivoting comes before either.
+/// Drives one player's subproblem down by accelerated block sweeps, and changes to Newton steps
+/// once the rate of the sweeps shows that those would be cheaper. With one action, pivoting comes
+/// before either.
 class Descent {
  public:
-  Descent(Newton& newton, Team& team) : pivoting_(team), newton_(newton), team_(team) {}
+  Descent(Newton& newton, Team& team)
+      : pivoting_(team), extrapolation_(team.memory()), newton_(newton), team_(team) {}
 
   void start() {
     stiff_ = false;
@@ -27,6 +30,7 @@ class Descent {
   bool newton_steps(Subproblem& problem, double goal, bool rough);
 
   Pivoting pivoting_;
+  Extrapolation extrapolation_;
   Newton& newton_;
   Team& team_;
   bool stiff_ = false;    // Whether this player has needed Newton steps.

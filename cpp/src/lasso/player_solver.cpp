@@ -205,7 +205,7 @@ void PlayerSolver::descend() {
   }
   const bool rough = phase == Phase::kGrowth;
   // More violators are likely to follow, and would undo any polishing.
-  constexpr double kRoughGain = 50;
+  constexpr double kRoughGain = 10;
   constexpr Index kFewBlocks = 12;  // Whose sweeps cost less than the screens that they save.
   const bool loose = rough && set_.problem.n_blocks() > kFewBlocks;
   const double enough = loose ? set_.problem.gap() / kRoughGain : 0;

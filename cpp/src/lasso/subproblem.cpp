@@ -60,21 +60,28 @@ Index Subproblem::n_active() const {
   return std::count_if(norms.begin(), norms.end(), [](double norm) { return norm > 0; });
 }
 
-void Subproblem::refresh() {
-  active_rows_.clear();
+void Subproblem::measure_blocks() {
   with_fixed_size(k_, [&](auto k) {
-    for (Index block = 0; block < n_blocks(); ++block) {
+    for (Index block = 0; block < n_blocks(); ++block)
       norms[block] = std::sqrt(squared_norm(weights().from(0, block * k), k));
-      for (Index b = 0; norms[block] > 0 && b < k; ++b) active_rows_.push_back(block * k + b);
-    }
   });
+}
+
+void Subproblem::refresh(Index first) {
+  measure_blocks();
+  active_rows_.clear();
+  for (Index block = 0; block < n_blocks(); ++block) {
+    for (Index b = 0; norms[block] > 0 && b < k_; ++b) active_rows_.push_back(block * k_ + b);
+  }
   using S = Simd<double>;
   const Index* rows = active_rows_.data();
+  const Index from = first * k_ / S::kLanes * S::kLanes;
   multiply(
-      k_, size(), length(active_rows_),
+      k_, size() - from, length(active_rows_),
       [rows, w = weights()](Index d, Index a) { return w(a, rows[d]); },
-      [rows, a = gram()](Index d) { return a(rows[d]); },
-      [c = cross(), g = gradient()](Index a, Index column, S::Vector sum) {
+      [rows, a = gram().from(0, from)](Index d) { return a(rows[d]); },
+      [c = cross().from(0, from), g = gradient().from(0, from)](Index a, Index column,
+                                                                S::Vector sum) {
         S::store(&g(a, column), S::subtract(S::load(&c(a, column)), sum));
       });
 }

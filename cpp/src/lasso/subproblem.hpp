@@ -35,7 +35,11 @@ class Subproblem {
   [[nodiscard]] Strided<double> gram() const { return cross().from(kSideMatrices * k_, 0); }
 
   /// Recomputes G and the block norms from W, dropping the round-off that sweeps gather.
-  void refresh();
+  /// Of G, the blocks before `first` may be left as they are.
+  void refresh(Index first = 0);
+
+  /// Recomputes the block norms alone.
+  void measure_blocks();
 
   /// Sets a new alpha. If the last two solutions came from a path, moves W on along the line
   /// through them, which is nearly exact while no block enters or leaves. True if W moved.

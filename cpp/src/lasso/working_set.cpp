@@ -93,7 +93,7 @@ void WorkingSet::admit(const std::vector<Player>& players, const std::vector<dou
     }
   }
   store_rotated(rows, first);
-  problem.refresh();
+  problem.refresh(first);
 }
 
 void WorkingSet::regress_out_known(Strided<double> rows, Index first) {

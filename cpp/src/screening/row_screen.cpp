@@ -8,23 +8,40 @@ namespace {
 /// Sets squares[c] to the squared norm of column c of coefficients' (the residual's rows).
 template <class T>
 void square_gradient(Strided<const T> table, const Relation& relation, const T* coefficients,
-                     Index k, std::vector<const T*>& rows, std::vector<T>& squares) {
+                     Index k, std::vector<const T*>& rows, std::vector<T>& sums,
+                     std::vector<T>& squares) {
   using S = Simd<T>;
   rows.clear();
   for (const Player player : relation.players) {
     for (Index a = 0; a < k; ++a) rows.push_back(table(player * k + a));
   }
-  // With more than one strip of actions, the later ones find a short piece of the rows in cache.
-  const Index piece = k <= 4 ? length(squares) : 8 * S::kLanes;
+  // The processor fetches ahead along only a few rows at once, so they are read in short bands.
+  constexpr Index kBand = 9;
+  const Index piece = std::min(length(squares), round_up(divide_up(12'288, k), 64));  // In cache.
+  const Index band = divide_up(length(rows), divide_up(length(rows), kBand));
+  sums.resize(k * piece);
+  const Strided<T> earlier{sums.data(), piece};
   for (Index first = 0; first < length(squares); first += piece) {
-    multiply<T>(
-        k, std::min(piece, length(squares) - first), length(rows),
-        Strided<const T>{coefficients, k},
-        [first, from = rows.data()](Index term) { return from[term] + first; },
-        [out = &squares[first]](Index action, Index column, auto sum) {
-          const auto before = action == 0 ? S::zero() : S::load(out + column);
-          S::store(out + column, S::add_product(before, sum, sum));
-        });
+    for (Index top = 0; top < length(rows); top += band) {
+      const auto add_band = [&](const auto& finish) {
+        multiply<T>(
+            k, std::min(piece, length(squares) - first), std::min(band, length(rows) - top),
+            Strided<const T>{coefficients + top * k, k},
+            [first, from = &rows[top]](Index term) { return from[term] + first; },
+            [earlier, top, finish](Index action, Index column, auto sum) {
+              finish(action, column,
+                     top == 0 ? sum : S::add(sum, S::load(&earlier(action, column))));
+            });
+      };
+      if (top + band < length(rows)) {
+        add_band(store_in(earlier));
+        continue;
+      }
+      add_band([out = &squares[first]](Index action, Index column, auto sum) {
+        const auto before = action == 0 ? S::zero() : S::load(out + column);
+        S::store(out + column, S::add_product(before, sum, sum));
+      });
+    }
   }
 }
 
@@ -38,7 +55,8 @@ DenseScreen::DenseScreen(Strided<const double> covariance, Index n_players, Inde
 
 void DenseScreen::run(const std::vector<Request>& requests) {
   for (const auto& [relation, shortlist] : requests) {
-    square_gradient(covariance_, *relation, relation->coefficients.data(), k_, rows_, squares_);
+    square_gradient(covariance_, *relation, relation->coefficients.data(), k_, rows_, sums_,
+                    squares_);
     offer_players(
         *shortlist, 0, n_players_, k_, [squares = squares_.data()](Index c) { return squares[c]; },
         [](Index /*player*/) { return 0.0; });
@@ -90,7 +108,8 @@ void SketchedScreen::run(const std::vector<Request>& requests) {
         coefficients_[term * k_ + a] = static_cast<float>(scaled(term, a) * unit);
       }
     }
-    square_gradient(table_.products.rows(), *relation, coefficients_.data(), k_, rows_, squares_);
+    square_gradient(table_.products.rows(), *relation, coefficients_.data(), k_, rows_, sums_,
+                    squares_);
 
     const double e = table_.error;
     const double rounding =

@@ -17,6 +17,7 @@ class DenseScreen final : public Screen {
   Index n_players_;
   Index k_;
   std::vector<const double*> rows_;
+  std::vector<double> sums_;
   std::vector<double> squares_;
 };
 
@@ -50,6 +51,7 @@ class SketchedScreen final : public Screen {
   Index k_;
   std::vector<const float*> rows_;
   std::vector<float> coefficients_;
+  std::vector<float> sums_;
   std::vector<float> squares_;
 };
 
