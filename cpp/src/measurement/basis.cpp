@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <tuple>
 
 namespace nashgraph {
 
-Basis::Basis(const EdgeRules& rules, const std::vector<double>& least_burdens)
-    : rules_(&rules), least_burdens_(&least_burdens), circuit_of_(least_burdens.size(), -1) {}
+Basis::Basis(const EdgeRules& rules, Index n_players) : rules_(&rules), circuit_of_(n_players, -1) {}
 
 bool Basis::may_own(Player player, const Circuit& circuit) const {
   const auto allowed = [&](Player other) {
@@ -32,14 +32,21 @@ bool Basis::closes_loop(Player pivot, const Circuit& circuit) const {
   return false;
 }
 
-// A circuit that is offered twice, or that combines others, closes a loop whatever its pivot.
+// A circuit that is offered again, or that combines others, closes a loop whatever its pivot.
 Index Basis::offer(const std::vector<Circuit>& offered) {
+  // Copies differ in their order and by round-off, which must not be what chooses among them.
+  std::vector<Index> order(offered.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return offered[a].burdens.front() < offered[b].burdens.front();
+  });
+  std::set<std::pair<std::vector<Player>, Index>> seen;
   std::vector<std::tuple<double, Index, Player>> choices;
-  for (Index index = 0; index < length(offered); ++index) {
-    for (const Player player : offered[index].players) {
-      if (!may_own(player, offered[index])) continue;
-      choices.emplace_back(offered[index].burden(player) - (*least_burdens_)[player], index,
-                           player);
+  for (const Index index : order) {
+    const Circuit& circuit = offered[index];
+    if (!seen.emplace(circuit.members(), circuit.directions.rows()).second) continue;
+    for (const Player player : circuit.players) {
+      if (may_own(player, circuit)) choices.emplace_back(circuit.burden(player), index, player);
     }
   }
   std::sort(choices.begin(), choices.end());
@@ -55,7 +62,7 @@ Index Basis::offer(const std::vector<Circuit>& offered) {
 
 void Basis::improve(Player pivot, const Circuit& circuit) {
   Circuit& own = circuits[circuit_of_[pivot]];
-  if (may_own(pivot, circuit) && circuit.burden(pivot) < own.burden(pivot) &&
+  if (may_own(pivot, circuit) && circuit.relieves(pivot, own) &&
       !closes_loop(pivot, circuit))
     own = circuit;
 }

@@ -13,11 +13,11 @@ namespace nashgraph {
 /// Since every player's response is then one of these circuits, I - W has exactly their rank.
 class Basis {
  public:
-  /// `least_burdens` is the burden of each player's best predictors.
-  Basis(const EdgeRules& rules, const std::vector<double>& least_burdens);
+  Basis(const EdgeRules& rules, Index n_players);
 
-  /// Takes in the circuits that can be given a pivot, and returns how many. A circuit's best pivot
-  /// is the member that nothing else helps to predict, since that one is in no other relation.
+  /// Takes in the circuits that can be given a pivot, and returns how many. The least burdens
+  /// choose first, which is complete pivoting on standardised weights. It leaves free players that
+  /// are nearly uncorrelated, in terms of whom the other relations are short.
   Index offer(const std::vector<Circuit>& offered);
 
   /// Gives a pivot a circuit that burdens it less, unless it would then depend on itself.
@@ -41,7 +41,6 @@ class Basis {
   [[nodiscard]] bool closes_loop(Player pivot, const Circuit& circuit) const;
 
   const EdgeRules* rules_;
-  const std::vector<double>* least_burdens_;
   std::vector<Index> circuit_of_;
 };
 

@@ -21,6 +21,12 @@ Index Circuit::place_of(Player player) const {
   return std::find(players.begin(), players.end(), player) - players.begin();
 }
 
+std::vector<Player> Circuit::members() const {
+  std::vector<Player> sorted = players;
+  std::sort(sorted.begin(), sorted.end());
+  return sorted;
+}
+
 MatrixView CircuitFitter::undiluted(const std::vector<Player>& players) {
   const MatrixView complete = moments_.complete(players);
   return moments_.diluted() ? moments_.pairwise(players) : complete;
@@ -71,7 +77,10 @@ Circuit CircuitFitter::fit(const std::vector<Player>& players, const std::vector
   const double size = circuit.variances.max(kLeastRatio).log().sum() +
                       (price - degrees) * static_cast<double>(length(players) - 1) / circuit.count;
   for (Index member = 0; member < length(players); ++member) {
-    const Matrix own = circuit.directions(all, varying(players, {member, 1}));
+    const std::vector<Index> actions = varying(players, {member, 1});
+    Matrix own = circuit.directions(all, actions);
+    for (Index a = 0; a < own.cols(); ++a)
+      own.col(a) *= std::sqrt(data_.variance(players[member] * data_.k() + actions[a] % data_.k()));
     const double hold =
         own.cols() == rank ? log_determinant(Matrix(own.transpose() * own)) : HUGE_VAL;
     circuit.burdens.push_back(std::isinf(hold) ? HUGE_VAL

@@ -17,13 +17,21 @@ struct Circuit {
   Eigen::ArrayXd variances;  ///< Of the rows of B x, which are uncorrelated.
   double count = 0;          ///< The observations behind those, less one per weight.
 
-  /// Per member: the mean log variance of the noise that the relation leaves in its actions, if it
-  /// owns it, plus the neighbours' price per observation. It is infinite if it cannot.
+  /// Per member: the mean log share of its actions' variance that the relation leaves as noise, if
+  /// it owns it, plus the neighbours' price per observation. It is infinite if it cannot.
   std::vector<double> burdens;
 
   [[nodiscard]] Index place_of(Player player) const;
   [[nodiscard]] bool has(Player player) const { return place_of(player) < length(players); }
   [[nodiscard]] double burden(Player player) const { return burdens[place_of(player)]; }
+
+  /// The players in ascending order, which is the same for every copy of a relation.
+  [[nodiscard]] std::vector<Player> members() const;
+
+  /// Whether this is another relation than `other`, and burdens the player less.
+  [[nodiscard]] bool relieves(Player player, const Circuit& other) const {
+    return burden(player) < other.burden(player) && members() != other.members();
+  }
 };
 
 /// Fits circuits by total least squares: B spans the directions of least variance, in units of the

@@ -29,36 +29,25 @@ constexpr double kStandardErrors = 4;
 constexpr int kMostRounds = 6;
 constexpr int kMostPasses = 8;
 
-std::vector<double> burdens_of(const Observations& data, const std::vector<Response>& predictions) {
-  std::vector<double> burdens(data.n_players());
-  for (Player player = 0; player < length(predictions); ++player) {
-    Matrix residual = predictions[player].residual;
-    for (Index a = 0; a < data.k(); ++a)
-      residual(a, a) += Noise::kLeast * data.variance(player * data.k() + a);
-    regularise(residual, 0);
-    burdens[player] =
-        log_determinant(residual) / static_cast<double>(std::max<Index>(data.rank(player), 1));
-  }
-  return burdens;
-}
-
-/// Enough of the sets to show a median, evenly spaced by their first player's burden.
+/// Enough of the sets to show a median, evenly spaced by how well their first player is predicted.
 std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets,
-                                           const std::vector<double>& burdens) {
+                                           const Observations& data,
+                                           const std::vector<Response>& predictions) {
   constexpr Index kEnough = 200;
   if (length(sets) <= kEnough) return sets;
+  std::vector<double> unexplained(data.n_players());
+  for (const auto& set : sets) {
+    for (Index a = 0; a < data.k(); ++a) {
+      const double variance = data.variance(set.front() * data.k() + a);
+      if (variance > 0) unexplained[set.front()] += predictions[set.front()].residual(a, a) / variance;
+    }
+  }
   std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) {
-    return burdens[a.front()] < burdens[b.front()];
+    return unexplained[a.front()] < unexplained[b.front()];
   });
   std::vector<std::vector<Player>> sample(kEnough);
   for (Index i = 0; i < kEnough; ++i) sample[i] = sets[(2 * i + 1) * length(sets) / (2 * kEnough)];
   return sample;
-}
-
-std::vector<Player> sorted_members(const Circuit& circuit) {
-  std::vector<Player> members = circuit.players;
-  std::sort(members.begin(), members.end());
-  return members;
 }
 
 /// The most players that a circuit can have without being long, beside these.
@@ -90,8 +79,7 @@ RelationSearch::RelationSearch(const Observations& data, const Cache& cache,
       first_pools_(pools),
       pools_(pools),
       free_pools_(pools.size()),
-      least_burdens_(burdens_of(data, predictions)),
-      basis_(rules_, least_burdens_) {}
+      basis_(rules_, data.n_players()) {}
 
 std::vector<std::vector<Player>> RelationSearch::predictor_sets() const {
   std::vector<std::vector<Player>> sets;
@@ -124,8 +112,8 @@ double RelationSearch::looseness(const std::vector<std::vector<Player>>& sets) c
 
 std::vector<std::vector<Player>> RelationSearch::member_sets() const {
   std::vector<std::vector<Player>> sets;
-  std::transform(basis_.circuits.begin(), basis_.circuits.end(), std::back_inserter(sets),
-                 sorted_members);
+  sets.reserve(basis_.circuits.size());
+  for (const Circuit& circuit : basis_.circuits) sets.push_back(circuit.members());
   std::sort(sets.begin(), sets.end());
   return sets;
 }
@@ -246,8 +234,7 @@ void RelationSearch::substitute() {
           }
         }
         const std::optional<Circuit> found = searcher->find(both.players, length(both.players) - 1);
-        if (found && basis_.may_own(pivot, *found) &&
-            found->burden(pivot) < better[index].burden(pivot))
+        if (found && basis_.may_own(pivot, *found) && found->relieves(pivot, better[index]))
           better[index] = *found;
       };
       for (const Player member : own.players) {
@@ -278,7 +265,7 @@ void RelationSearch::find_basis() {
                 .players);
   }
   const Index known = length(basis_.circuits);
-  basis_ = Basis(rules_, least_burdens_);
+  basis_ = Basis(rules_, data_.n_players());
   std::vector<Player> players = targets_of({}, data_.problem.n_inside());
   for (int pass = 0; pass < kMostPasses && offer(search(players)) > 0; ++pass) {
     players.erase(std::remove_if(players.begin(), players.end(),
@@ -303,7 +290,7 @@ void RelationSearch::refit_basis() {
 
 Status RelationSearch::run(bool imposed) {
   const std::vector<std::vector<Player>> related = predictor_sets();
-  const std::vector<std::vector<Player>> typical = sample_of(related, least_burdens_);
+  const std::vector<std::vector<Player>> typical = sample_of(related, data_, predictions_);
   const double loose = looseness(typical);
   if (!imposed && loose > kLoosest) return Status::kLooseRelations;
 
@@ -323,7 +310,7 @@ Status RelationSearch::run(bool imposed) {
   };
   if (rough && tight && !(covers(related, kNearlyAll) && level_of_basis())) {
     pools_ = first_pools_;
-    basis_ = Basis(rules_, least_burdens_);
+    basis_ = Basis(rules_, data_.n_players());
     noise_ = guess = guess_noise(data_, predictions_);
     search_again();
   }

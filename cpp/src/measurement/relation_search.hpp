@@ -50,7 +50,6 @@ class RelationSearch {
   const std::vector<Pool>& first_pools_;
   std::vector<Pool> pools_;
   std::vector<Pool> free_pools_;  // Those last gathered without pivots.
-  std::vector<double> least_burdens_;
   Noise noise_;
   Basis basis_;
 };
