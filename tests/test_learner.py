@@ -256,6 +256,6 @@ def test_bad_parameters_are_named(X, parameters, cause):
         fit(X, **parameters)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 580, 1152, 2472, 4577, 5152, 5544, 6210])
 def test_random_panels_keep_the_learners_promises(seed):
     stress_learner.check(seed)

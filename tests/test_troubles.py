@@ -50,6 +50,23 @@ def test_each_step_is_named_and_can_be_turned_off(name, words, off):
     assert words not in " ".join(ng.GameLearner(**off).fit(**arguments).summary().split())
 
 
+def test_a_usual_code_is_found_within_the_range_of_its_series_but_not_by_chance():
+    rng = np.random.default_rng(0)
+    x = np.round(1500 * rng.standard_normal((2000, 40)))
+    assert (x == -999).sum() > 10
+    assert "missing value" not in fit(x).summary()
+    blank = rng.random(x.shape) < 0.02
+    coded, blanked = fit(np.where(blank, -999, x)), fit(np.where(blank | (x == -999), np.nan, x))
+    assert "took -999 for a missing value" in coded.summary()
+    np.testing.assert_allclose(coded.noise_scale_, blanked.noise_scale_)
+
+
+@pytest.mark.parametrize(("length", "k"), [(8, 4), (12, 8), (16, 8)])
+def test_too_few_rows_for_two_players_actions_make_no_edge(length, k):
+    x = np.random.default_rng(0).standard_normal((length, 12, k))
+    assert fit(x).game_.block_norms.nnz == 0
+
+
 def test_wild_dates_are_named():
     table = pd.DataFrame(maker().pairs()[:, :, 0], MONTHS)
     table.loc["2008-10-01"] *= 12

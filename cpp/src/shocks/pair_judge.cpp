@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kRidge = 1e-8;      // Keeps the likelihood of exact relations finite.
 constexpr double kAccuracy = 0.003;  // In units of chi-squared.
+constexpr double kNoEvidence = 1e-3;  // A count at which no link can pay its price.
 
 // Over the root of the count, so that the bias from gaps shrinks as fast as sampling error does.
 constexpr double kCautionPerAction = 8;
@@ -116,10 +117,12 @@ PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>&
       !model_->load(covariance, responses_, sources_)) {
     return misfits;
   }
-  // Each weight that the rows already have uses up an observation (Bartlett's correction).
+  // Each weight that the rows already have uses up an observation (Bartlett's correction). The
+  // shocks' covariance is singular for any data unless k are left, beside a mean and a trend.
   const Index used = (std::max(length(sources_[0]), length(sources_[1])) + 1) * data_.k();
   shaped_ = false;
-  count_ = std::max(couple.count - static_cast<double>(used), 1e-3);
+  count_ = couple.count - static_cast<double>(used);
+  if (count_ < static_cast<double>(data_.k() + 2)) count_ = kNoEvidence;
   for (const State state : {kUnlinked, kFirstAnswers, kSecondAnswers, kTied, kFree}) {
     // A free pair needs some state to start from.
     if (!wanted[state] && !(state == kTied && wanted[kFree])) continue;

@@ -121,9 +121,11 @@ class EquilibriumSet(Value):
 
     def _decomposed(self, cycles: Cycles) -> Geometry:
         parts, offset = decompose(self.blocks, cycles, self.tolerance), self.offset.ravel()
-        point = (parts.inverse @ offset)[None]
-        core.propagate(parts.flow, point, DEFAULT_LIMITS)
-        origin = point[0]
+        weights, origin = self.blocks.to_sparse(), np.zeros(len(offset))
+        for _ in range(2):  # The second step refines what a nearly singular cycle has blurred.
+            step = (parts.inverse @ (offset + weights @ origin - origin))[None]
+            core.propagate(parts.flow, step, DEFAULT_LIMITS)
+            origin += step[0]
 
         # A singular component with inputs restricts the components upstream of it.
         demands = parts.conditions @ parts.inputs

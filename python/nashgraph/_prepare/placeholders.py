@@ -14,12 +14,15 @@ from .series import Series, Step, owners
 _DISTINCT = 0.5  # A series is continuous if at least this share of its values are distinct.
 _LEAST_VALUES = 10  # Fewer cannot show that.
 _STALE = 0.1  # The share of copied cells, from which a series counts as filled in.
+_USUAL_CODES = (-99.0, -999.0, -9999.0, -99999.0)
+_NEARBY = 10  # A code must be this many times as frequent as the values within 1 of it.
+_RECURS = 3  # Times that a code must occur.
 _SAMPLE = 256  # Cells of each series that a first look takes.
 
 
 @dataclass(frozen=True, eq=False)
 class MissingCodes(Step):
-    """Blanks a value, such as −999, that recurs exactly and far outside the rest of its series."""
+    """Blanks a value that recurs exactly, if far outside its series or a usual code like −999."""
 
     codes: Floats
     affected: Mask  # (codes, series)
@@ -47,8 +50,10 @@ class MissingCodes(Step):
         found = {
             code: [index for index, count in places if 3 * count < series.seen[index].sum() or code]
             for code, places in suspects.items()
-            if sum(count for _, count in places) >= 3
+            if sum(count for _, count in places) >= _RECURS
         }
+        for code, holders in _usual_codes(series).items():
+            found[code] = found.get(code, []) + holders
         affected = np.array([np.isin(np.arange(len(series.values)), own) for own in found.values()])
         return cls(np.array(list(found)), affected) if affected.any() else None
 
@@ -125,6 +130,22 @@ class FilledCells(Step):
             for kind, chosen in kinds.items()
             if len(chosen)
         ]
+
+
+def _usual_codes(series: Series) -> dict[float, list[int]]:
+    """Return the usual codes that recur as their neighbouring values do not, and their series."""
+    holders: dict[float, list[int]] = {code: [] for code in _USUAL_CODES}
+    excess = dict.fromkeys(_USUAL_CODES, 0)
+    for part, piece in series.pieces():
+        lowest = piece.values.min()
+        for code in (code for code in _USUAL_CODES if code >= lowest):
+            equal = piece.values == code
+            for index in np.flatnonzero(equal.any(axis=1)):
+                rest = piece.values[index, piece.seen[index] & ~equal[index]]
+                if _continuous(rest):
+                    holders[code].append(part.start + index)
+                    excess[code] += equal[index].sum() - _NEARBY * np.sum(np.abs(rest - code) <= 1)
+    return {code: own for code, own in holders.items() if excess[code] >= _RECURS}
 
 
 def _may_stand_apart(piece: Series) -> bool:
