@@ -6,6 +6,7 @@ import pytest
 import stress_learner
 from nashgraph.metrics import edge_scores, equilibrium_distance, weight_error
 from references import dense
+from scipy.linalg import null_space
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -42,6 +43,24 @@ def test_noise_as_large_as_the_followers_signal_is_still_measured():
     model = fit(x)
     assert model.noise_ == pytest.approx(0.6, rel=0.05)
     assert edge_scores(true_game(blocks, 120), model).f1 > 0.95
+
+
+def test_the_balances_of_unequal_flows_are_found():
+    exact = 0
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        ends = [(node, (node + 1) % 11) for node in range(11)]
+        ends += [rng.choice(11, 2, replace=False) for _ in range(14)]
+        balances = np.array([np.eye(11)[start] - np.eye(11)[end] for start, end in ends]).T
+        sizes = 10 ** rng.uniform(-0.6, 0.6, 25)
+        flows = rng.standard_normal((1000, 15)) @ null_space(balances * sizes).T * sizes
+        meters = flows + rng.normal(0, flows.std(axis=0) * rng.uniform(0.1, 0.3, 25), flows.shape)
+        model = ng.GameLearner().fit(meters)
+        unrelated = np.sum(model.game_.block_norms.sum(axis=1) == 0)
+        assert model.noise_model_ == "measurement"
+        assert (model.noise_scale_.ravel() <= meters.std(axis=0, ddof=1) * 1.001).all()
+        exact += model.game_.equilibria().dim + unrelated == 15
+    assert exact >= 5
 
 
 def test_many_blank_cells_are_not_taken_for_noise():
@@ -256,6 +275,6 @@ def test_bad_parameters_are_named(X, parameters, cause):
         fit(X, **parameters)
 
 
-@pytest.mark.parametrize("seed", [*range(40), 580, 1152, 2472, 4577, 5152, 5544, 6210])
+@pytest.mark.parametrize("seed", [*range(40), 580, 1152, 2472, 4577, 5544, 6210, 7653])
 def test_random_panels_keep_the_learners_promises(seed):
     stress_learner.check(seed)

@@ -8,7 +8,8 @@
 
 namespace nashgraph {
 
-Basis::Basis(const EdgeRules& rules, Index n_players) : rules_(&rules), circuit_of_(n_players, -1) {}
+Basis::Basis(const EdgeRules& rules, Index n_players)
+    : rules_(&rules), circuit_of_(n_players, -1) {}
 
 bool Basis::may_own(Player player, const Circuit& circuit) const {
   const auto allowed = [&](Player other) {
@@ -62,8 +63,7 @@ Index Basis::offer(const std::vector<Circuit>& offered) {
 
 void Basis::improve(Player pivot, const Circuit& circuit) {
   Circuit& own = circuits[circuit_of_[pivot]];
-  if (may_own(pivot, circuit) && circuit.relieves(pivot, own) &&
-      !closes_loop(pivot, circuit))
+  if (may_own(pivot, circuit) && circuit.relieves(pivot, own) && !closes_loop(pivot, circuit))
     own = circuit;
 }
 

@@ -8,6 +8,9 @@ namespace {
 
 constexpr Index kMostPooled = 4;      // Relations per player: those in which it weighs the most.
 constexpr double kMostGuessed = 0.2;  // Of a variance: a player that seems unrelated may be signal.
+// A weak member takes the blame for a wrong relation, and a player that is believed to be all noise
+// then fits any. So while the search lasts, no noise is taken to exceed its signal.
+constexpr double kMostSearched = 0.5;
 constexpr double kShortPanel = 200;
 constexpr int kUpdates = 100;
 
@@ -182,7 +185,9 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
         const double wanted =
             precision * variances[column] * std::max(equations.variances[a], 0.0) / implied +
             pull * prior.variances[column];
-        next[column] = std::max(wanted / (precision + pull), Noise::kLeast * data.variance(column));
+        next[column] =
+            std::clamp(wanted / (precision + pull), Noise::kLeast * data.variance(column),
+                       (settled ? 1 : kMostSearched) * data.variance(column));
         pooled.noise.doubts[column] = Noise::kEstimated;
       }
     }

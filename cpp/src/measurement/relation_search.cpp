@@ -39,7 +39,8 @@ std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets
   for (const auto& set : sets) {
     for (Index a = 0; a < data.k(); ++a) {
       const double variance = data.variance(set.front() * data.k() + a);
-      if (variance > 0) unexplained[set.front()] += predictions[set.front()].residual(a, a) / variance;
+      if (variance > 0)
+        unexplained[set.front()] += predictions[set.front()].residual(a, a) / variance;
     }
   }
   std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) {

@@ -9,8 +9,8 @@
 namespace nashgraph {
 namespace {
 
-constexpr double kRidge = 1e-8;      // Keeps the likelihood of exact relations finite.
-constexpr double kAccuracy = 0.003;  // In units of chi-squared.
+constexpr double kRidge = 1e-8;       // Keeps the likelihood of exact relations finite.
+constexpr double kAccuracy = 0.003;   // In units of chi-squared.
 constexpr double kNoEvidence = 1e-3;  // A count at which no link can pay its price.
 
 // Over the root of the count, so that the bias from gaps shrinks as fast as sampling error does.
