@@ -19,9 +19,10 @@ constexpr double kHopeless = 10;      // In score: a chance of under one in a hu
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 
-// Each link found per player allows this many times more false ones than an empty game would have.
-// At 200 observations that keeps false discoveries near 3% of the links.
-constexpr double kFalseDiscoveries = 3;
+// Where many links only just pay their price, as many more only just fail to. So each such link per
+// player allows this many times more false ones than an empty game would have. At 200 observations
+// that is one false link for every five of them.
+constexpr double kFalseDiscoveries = 20;
 
 /// A number in [0, 1) that depends only on its arguments: Steele, Lea and Flood's SplitMix64.
 double uniform(Index link, Index sweep) {
@@ -127,10 +128,11 @@ State Chain::drawn(Index index) const {
 // Each kind of link is priced by how rare it is among the others, as if one of each had been seen.
 void Chain::learn_prices() {
   PerState counts{0, 0.5, 0.5, 1, 1};
-  double linked = 0;
+  double weak = 0;
   for (const Link& link : links.all) {
     if (!link.linked()) continue;
-    ++linked;
+    // Those that need the discount must not add to it.
+    if (link.gain() > link.link_price && link.gain() < 2 * link.link_price) ++weak;
     if (!link.allowed[kTied]) continue;
     const PerState shares = probabilities(link);
     for (int state = 1; state < kStates; ++state) counts[state] += shares[state];
@@ -141,7 +143,7 @@ void Chain::learn_prices() {
   for (int state = 1; state < kStates; ++state)
     state_prices_[state] = -2 * std::log(counts[state] / total);
   // Larger blocks have the power to do without the discount.
-  discount_ = 2 * std::log1p(kFalseDiscoveries * linked /
+  discount_ = 2 * std::log1p(kFalseDiscoveries * weak /
                              static_cast<double>(data.problem.n_inside() * data.k() * data.k()));
 }
 
