@@ -57,7 +57,13 @@ class Paths::Worker {
       live_.push_back(&solvers_[index]);
       live_.back()->start(targets[index]);
     }
-    if (problem_.relative) finish(&PlayerSolver::measure);
+    if (problem_.relative) {
+      finish(&PlayerSolver::measure);
+    } else if (screen_ && !problem_.candidates.given() && !problem_.start.given()) {
+      requests_.clear();
+      for (PlayerSolver* solver : live_) requests_.push_back(solver->request_glance());
+      screen_->glance(requests_);
+    }
     for (PlayerSolver* solver : live_) solver->load_start();
     const auto aim = [&](PlayerSolver& solver, Index point) {
       const double given = problem_.alphas[point * problem_.samples.n_players + solver.target()];

@@ -12,6 +12,7 @@ namespace {
 // A pull within round-off of the threshold is no violation, so alpha_max isolates a player
 // however its sums were ordered.
 constexpr double kRoundOff = 1 + 1e-13;
+constexpr Index kRoundsPerScreen = 5;  // Batches of violators that a costly screen lists.
 
 }  // namespace
 
@@ -78,11 +79,16 @@ Index PlayerSolver::batch_of_violators() const {
 
 Screen::Request PlayerSolver::request() {
   // A second screen of the same weights and alpha means that close calls overflowed the list.
-  const Index usual = batch_of_violators() * (exact_rounds_ ? 5 : 1);
+  const Index usual = batch_of_violators() * (exact_rounds_ ? kRoundsPerScreen : 1);
   const Index wider = ceiling_holds() ? std::min(4 * capacity_, problem_.samples.n_players) : 0;
   capacity_ = std::max(usual, wider);
   shortlist_.open(set_.problem.half_alpha * (exact_rounds_ ? 0.7 : 1), capacity_);
   checked_ = Checked::kEveryone;
+  return {&relation(), &shortlist_};
+}
+
+Screen::Request PlayerSolver::request_glance() {
+  shortlist_.open(0, kRoundsPerScreen * batch_of_violators());
   return {&relation(), &shortlist_};
 }
 

@@ -53,6 +53,10 @@ class PlayerSolver {
   Outcome advance();
   Screen::Request request();
 
+  /// A request for Screen::glance(), which may spare the first screen. Valid straight after
+  /// start().
+  Screen::Request request_glance();
+
   [[nodiscard]] Player target() const { return target_; }
   [[nodiscard]] double alpha() const { return 2 * set_.problem.half_alpha; }
   [[nodiscard]] double gap() const { return gap_; }

@@ -23,6 +23,10 @@ class Screen {
   virtual ~Screen() = default;
 
   virtual void run(const std::vector<Request>& requests) = 0;
+
+  /// Fills the shortlists with likely players, if that costs far less than run(). It proves
+  /// nothing.
+  virtual void glance(const std::vector<Request>& /*requests*/) {}
 };
 
 /// Offers `count` players from `first`. Player j's squared norm is the sum of square(c) over its

@@ -39,14 +39,13 @@ void TileScreen::round_residuals(const std::vector<Request>& requests) {
   }
 }
 
-void TileScreen::add_squares(Index panel, Index n_requests, Strided<double> squares) {
+void TileScreen::add_squares(Index panel, Index n_requests, Index depth, Strided<double> squares) {
   const Strided<const Pair> columns{sketch_.panel(panel, panel_), Sketch::kWidth};
   alignas(64) std::int32_t sums[kSeriesPerTile][Sketch::kWidth];
   for (Index first = 0; first < n_requests * k_; first += kSeriesPerTile) {
     const Strided<const Pair> series{residuals_.data() + first * sketch_.depth(), kSeriesPerTile};
     multiply_tile<Pair, kSeriesPerTile, 3>(
-        0, 0, sketch_.depth(), series, columns,
-        store_in(Strided<std::int32_t>{sums[0], Sketch::kWidth}));
+        0, 0, depth, series, columns, store_in(Strided<std::int32_t>{sums[0], Sketch::kWidth}));
     for (Index i = 0; i < std::min(kSeriesPerTile, n_requests * k_ - first); ++i) {
       const double scale = series_norms_[first + i] / (Sketch::kNorm * Sketch::kNorm);
       double* out = squares((first + i) / k_);
@@ -58,7 +57,16 @@ void TileScreen::add_squares(Index panel, Index n_requests, Strided<double> squa
   }
 }
 
-void TileScreen::run(const std::vector<Request>& requests) {
+void TileScreen::run(const std::vector<Request>& requests) { offer(requests, sketch_.depth()); }
+
+// In 200 samples, a correlation of 0.3 stands out among tens of thousands of chance ones.
+void TileScreen::glance(const std::vector<Request>& requests) {
+  constexpr Index kLeastDepth = 100;
+  const Index depth = std::max(sketch_.depth() / 5, kLeastDepth);
+  if (2 * depth <= sketch_.depth()) offer(requests, depth);
+}
+
+void TileScreen::offer(const std::vector<Request>& requests, Index depth) {
   round_residuals(requests);
   const Index width = std::lcm(2 * Sketch::kWidth, k_);  // Whole panels of whole players.
   const Index n_columns = length(sketch_.column_norms());
@@ -67,7 +75,8 @@ void TileScreen::run(const std::vector<Request>& requests) {
     const Strided<double> squares{squares_.zeros(length(requests) * width), width};
     for (Index c = 0; c < columns.count; c += Sketch::kWidth) {
       team_.checkpoint();
-      add_squares((columns.first + c) / Sketch::kWidth, length(requests), squares.from(0, c));
+      add_squares((columns.first + c) / Sketch::kWidth, length(requests), depth,
+                  squares.from(0, c));
     }
     const double* norms = &sketch_.column_norms()[columns.first];
     const double* sizes = &sketch_.player_norms()[columns.first / k_];

@@ -16,9 +16,13 @@ class TileScreen final : public Screen {
              Team& team);
   void run(const std::vector<Request>& requests) override;
 
+  /// Reads only the first of the samples.
+  void glance(const std::vector<Request>& requests) override;
+
  private:
+  void offer(const std::vector<Request>& requests, Index depth);
   void round_residuals(const std::vector<Request>& requests);
-  void add_squares(Index panel, Index n_requests, Strided<double> squares);
+  void add_squares(Index panel, Index n_requests, Index depth, Strided<double> squares);
 
   const Sketch& sketch_;
   const RestrictedCovariance& covariance_;
