@@ -181,11 +181,12 @@ Circuit CircuitSearch::pruned(Circuit circuit, SubsetSearch::Blocks blocks) {
     const Index weakest = std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
     std::vector<Player> members = circuit.players;
     members.erase(members.begin() + 1 + weakest);
-    const Circuit smaller = fitter_.fit(members, noise_.variances);
+    const double variance = fitter_.least_variance(members, noise_.variances);
     const double count = 1 / (1 / circuit.count + std::pow(kTypicalShare * doubt_of(circuit), 2));
-    const double loss =
-        count * rank_ * std::log(smaller.variances.mean() / circuit.variances.mean());
-    if (!(loss + rank_ * rank_ < price_) || !at_noise(smaller)) break;
+    const double loss = count * rank_ * std::log(variance / circuit.variances.mean());
+    if (!(loss + rank_ * rank_ < price_)) break;
+    const Circuit smaller = fitter_.fit(members, noise_.variances);
+    if (!at_noise(smaller)) break;
     circuit = smaller;
     regression_.toggle(blocks[weakest]);
     blocks.erase(blocks.begin() + weakest);

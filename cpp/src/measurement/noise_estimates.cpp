@@ -12,7 +12,8 @@ constexpr double kMostGuessed = 0.2;  // Of a variance: a player that seems unre
 // then fits any. So while the search lasts, no noise is taken to exceed its signal.
 constexpr double kMostSearched = 0.5;
 constexpr double kShortPanel = 200;
-constexpr int kUpdates = 100;
+constexpr int kMostUpdates = 100;
+constexpr double kAtRest = 1e-3;  // The relative change in an update.
 
 double unit_of(const Observations& data, Index column) {
   return data.problem.units.empty() ? 1 : data.problem.units[column];
@@ -167,8 +168,10 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
     if (memberships[column / k].empty()) variances[column] = earlier.variances[column];
   }
   std::vector<double> next = variances;
-  for (int update = 0; update < kUpdates; ++update) {
+  double change = HUGE_VAL;
+  for (int update = 0; update < kMostUpdates && change > kAtRest; ++update) {
     data.team.checkpoint();
+    change = 0;
     for (const Equations& equations : all) {
       for (Index a = 0; a < equations.squares.rows(); ++a) {
         const Index column = equations.players.front() * k + a;
@@ -188,6 +191,7 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
         next[column] =
             std::clamp(wanted / (precision + pull), Noise::kLeast * data.variance(column),
                        (settled ? 1 : kMostSearched) * data.variance(column));
+        change = std::max(change, std::abs(next[column] / variances[column] - 1));
         pooled.noise.doubts[column] = Noise::kEstimated;
       }
     }

@@ -23,7 +23,7 @@ constexpr double kLoosest = 0.6;
 
 constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
 constexpr double kNearlyAll = 0.92;
-constexpr double kUnchanged = 0.99;   // Of the circuits, from one round to the next.
+constexpr double kRestless = 0.01;    // Of the circuits, that may still change, per round so far.
 constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
 constexpr double kStandardErrors = 4;
 constexpr int kMostRounds = 6;
@@ -335,8 +335,9 @@ Status RelationSearch::run(bool imposed) {
                            std::abs(*level - *guess.level) <= Noise::kShared * *level;
     steady = steady || borne_out;
     const bool unchanged =
-        round > 0 && static_cast<double>(same.size()) >=
-                         kUnchanged * static_cast<double>(std::max(sets.size(), before.size()));
+        round > 0 &&
+        static_cast<double>(same.size()) >=
+            (1 - kRestless * round) * static_cast<double>(std::max(sets.size(), before.size()));
     if (!imposed && round >= 2 && loose > Noise::kLeast && 2 * same.size() < sets.size())
       return Status::kResidualsSpread;
     converged = borne_out || (unchanged && round <= 2);
