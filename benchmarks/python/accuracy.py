@@ -30,22 +30,25 @@ def sine(first: Array, second: Array) -> float:
 
 
 def planted_grid() -> None:
-    columns = ["F1, T = 100", "400", "5,000", "Worst σ error", "Right dimension", "Sine (PCA)"]
+    columns = ["F1, T = 100", "400", "5,000", "z-scored: 100", "400", "5,000"]
+    columns += ["Worst σ error", "Right dimension", "Sine (PCA)"]
     print_row("Game", "k", "σ", *columns, header=True)
     for kind, k, noise in itertools.product(KINDS, (1, 3), (0.1, 0.3)):
-        f1, errors, right, sines = {}, [], [], []
+        f1, z_scored, errors, right, sines = {}, {}, [], [], []
         for n_samples, seed in itertools.product((100, 400, 5000), SEEDS):
             x, blocks = planted(120, k, n_samples, noise, seed=seed, **KINDS[kind])
             truth, model = true_game(blocks, 120), ng.GameLearner().fit(x)
             true_set, found = truth.equilibria(), model.game_.equilibria()
             f1.setdefault(n_samples, []).append(edge_scores(truth, model).f1)
+            unitless = ng.GameLearner().fit((x - x.mean(axis=0)) / x.std(axis=0))
+            z_scored.setdefault(n_samples, []).append(edge_scores(truth, unitless).f1)
             errors.append(abs((model.noise_ or 0) / noise - 1))
             right.append(found.dim == true_set.dim)
             if n_samples == 400:
                 pca = np.linalg.svd(x.reshape(400, -1))[2][: true_set.dim].T
                 ours = ng.metrics.equilibrium_distance(true_set, found).sine
                 sines.append((ours, sine(pca, true_set.basis)))
-        means = [f"{np.mean(scores):.3f}" for scores in f1.values()]
+        means = [f"{np.mean(scores):.3f}" for scores in (*f1.values(), *z_scored.values())]
         angles = "{:.2f} ({:.2f})".format(*np.mean(sines, axis=0))
         print_row(kind, k, noise, *means, f"{max(errors):.1%}", f"{sum(right)} of 30", angles)
 

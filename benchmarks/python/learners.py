@@ -25,7 +25,7 @@ from measuring import print_row
 from threadpoolctl import threadpool_limits
 from workloads import Array
 
-PATIENCE = 10  # Seconds for one method on one panel.
+PATIENCE = 20  # Seconds for one method on one panel.
 
 
 def ours(x: Array, in_time_order: bool) -> Graph:
@@ -114,7 +114,7 @@ def judged(name: str, x: Array, truth: Graph, directed: bool, in_time_order: boo
 
 def panels(files: list[str]) -> Iterator[tuple[str, Array, Graph, bool, bool]]:
     for name, family in (MEASURED | SHOCKS).items():
-        case = family(60, 1, 1000, 5000)
+        case = family(60, 1, 1000, 18_000)
         yield name, case.x[:, :, 0], case.truth, True, True
     for file in files:
         with np.load(file) as panel:

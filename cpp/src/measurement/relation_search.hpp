@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "measurement/basis_search.hpp"
 #include "measurement/noise_estimates.hpp"
-#include "selection/pools.hpp"
 
 namespace nashgraph {
 
@@ -32,26 +32,13 @@ class RelationSearch {
   [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
   [[nodiscard]] bool interlocked() const;
   [[nodiscard]] bool contained(bool trusted) const;
-  [[nodiscard]] bool is_free_inside(Player player) const {
-    return player < data_.problem.n_inside() && basis_.is_free(player);
-  }
-  void find_basis();
-  [[nodiscard]] std::vector<Circuit> search(const std::vector<Player>& players) const;
-  Index offer(std::vector<Circuit> circuits);
-  void extend_pools(const std::vector<Player>& players);
-  void shorten();
-  void substitute();
-  void refit_basis();
 
   const Observations& data_;
-  const Cache& cache_;
   const EdgeRules rules_;
   const std::vector<Response>& predictions_;
-  const std::vector<Pool>& first_pools_;
-  std::vector<Pool> pools_;
-  std::vector<Pool> free_pools_;  // Those last gathered without pivots.
   Noise noise_;
-  Basis basis_;
+  BasisSearch search_;
+  const Basis& basis_;
 };
 
 }  // namespace nashgraph

@@ -86,7 +86,7 @@ class Selection(Method):
 
 
 def _gathered(job: Any, n_players: int, scope: Scope) -> dict[int, Any]:
-    """Follow each player's path to its candidates on the cluster."""
+    """Gather each player's candidates on the cluster."""
     n_shards = min(cluster.slots(scope.client), n_players)
     shards = [(shard, n_shards) for shard in range(n_shards)]
     found = cluster.spread(scope.client, _gather_shard, job, shards, scope.limits)
