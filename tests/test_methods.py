@@ -117,6 +117,18 @@ def test_pair_scores_rank_true_pairs_at_least_as_well_as_correlations():
     assert ours > plain - 0.01 > 0.7
 
 
+def test_delays_too_weak_to_be_chosen_still_rank_high():
+    case = SHOCKS["delayed"](60, 1, 50, 500)
+    model, apart = fit(case.x), ~np.eye(60, dtype=bool)
+    assert model.lags_ == 0
+    assert roc_auc_score(case.truth[apart], model.pair_scores()[apart]) > 0.8
+
+
+def test_a_poor_first_guess_at_the_noise_is_not_taken_for_exact_sources():
+    x = planted(120, 3, 100, 0.1, seed=503, hubs=True)[0]
+    assert fit(x / x.std(axis=0)).noise_model_ == "measurement"
+
+
 def test_the_model_can_be_overruled_and_the_summary_gives_the_reason():
     x = planted(24, 1, 500, 0.1)[0]
     assert "the relations are tight" in fit(x).summary()

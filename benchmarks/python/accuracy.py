@@ -22,7 +22,7 @@ from truths import true_game
 from workloads import Array, planted
 
 KINDS = {"coalitions": {"followers": 0}, "followers": {}, "hubs": {"hubs": True}}
-SEEDS = range(17_000, 17_010)
+SEEDS = range(21_000, 21_010)
 
 
 def sine(first: Array, second: Array) -> float:

@@ -18,7 +18,7 @@ from measuring import print_row
 from sklearn.covariance import ledoit_wolf
 from sklearn.metrics import roc_auc_score
 
-SEEDS = range(19_000, 19_010)
+SEEDS = range(20_000, 20_010)
 LENGTHS = (50, 200, 1000)
 SLACK = 0.01
 

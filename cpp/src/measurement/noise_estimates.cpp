@@ -65,7 +65,9 @@ Equations equations_of(Player player, std::vector<const Circuit*> circuits, cons
           2 * Matrix(own * cross).cwiseProduct(rows[s].leftCols(k).transpose()).rowwise().sum();
       const Matrix implied = Matrix(rows[r] * noise.asDiagonal()) * rows[s].transpose();
       equations.implied += equations.count * implied.squaredNorm();
-      equations.found += equations.count * implied.cwiseProduct(cross).sum();
+      // As correlations, so that it does not matter if the noise was guessed too high throughout.
+      const double size = std::sqrt(circuits[r]->variances.mean() * circuits[s]->variances.mean());
+      if (size > 0) equations.found += equations.count * implied.cwiseProduct(cross).sum() / size;
     }
   }
   equations.squares = combined.cwiseAbs2();

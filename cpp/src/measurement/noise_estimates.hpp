@@ -32,7 +32,7 @@ struct PooledNoise {
   Noise noise;
 
   /// Two relations with a member in common share its noise. This is the slope of their residuals'
-  /// covariances on those that the earlier noise implies, and its standard error.
+  /// correlations on those that the earlier noise implies, and its standard error.
   double sharing = 0;
   double sharing_error = 0;
 };

@@ -19,6 +19,12 @@ constexpr double kTightPairs =
     0.1;  // If most relations are pairs, which one common shock makes too.
 constexpr double kLoosest = 0.6;
 
+// Of PooledNoise::sharing, which is 1 under measurement noise that was guessed rightly, and 0 if
+// the sources are exact. Loose relations must be nearer to the first; a poor guess may cost tight
+// ones more.
+constexpr double kClearSharing = 0.5;
+constexpr double kLeastSharing = 0.2;
+
 constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
 constexpr double kNearlyAll = 0.92;
 constexpr double kRestless = 0.01;    // Of the circuits, that may still change, per round so far.
@@ -185,9 +191,9 @@ Status RelationSearch::run(bool imposed) {
     const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
     if (!imposed && round == 0 && loose > Noise::kLeast) {
       const double margin = kStandardErrors * pooled.sharing_error;
-      if (!tight && (pooled.sharing < std::max(margin, 0.5) || !interlocked()))
+      if (!tight && (pooled.sharing < std::max(margin, kClearSharing) || !interlocked()))
         return Status::kLooseRelations;
-      if (interlocked() && pooled.sharing < 0.25 && pooled.sharing + margin < 1)
+      if (interlocked() && pooled.sharing < kLeastSharing && pooled.sharing + margin < 1)
         return Status::kExactSources;
     }
     noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;

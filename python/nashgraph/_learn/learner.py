@@ -265,7 +265,8 @@ class GameLearner(BaseEstimator):
 
     def pair_scores(self) -> Floats:
         """Return unit-free evidence for every pair, chosen or not, laid out like `block_norms`."""
-        return pair_scores(self._fitted.model.dynamics, self.evidence_)
+        model = self._fitted.model
+        return pair_scores(model.dynamics, self.evidence_, model.preparation.in_time_order)
 
     def summary(self, n_edges: int = 10) -> str:
         """Say what was found in the data, what was assumed and why, and show the best edges."""

@@ -13,9 +13,10 @@ from .dynamics import Dynamics
 _MOST_PAIRS = 4 * 10**8
 _REVERSED = 0.7
 _PIECE = 2**22
+_STANDARD_ERRORS = 3
 
 
-def pair_scores(dynamics: Dynamics, evidence: Any) -> Floats:
+def pair_scores(dynamics: Dynamics, evidence: Any, in_time_order: bool) -> Floats:
     """Return each pair's evidence in standard errors; `evidence` is that of the chosen edges.
 
     A pair that was left out has the mean of two readings: its correlation, which chains of edges
@@ -27,6 +28,8 @@ def pair_scores(dynamics: Dynamics, evidence: Any) -> Floats:
     rows = np.nan_to_num(periods) * np.sqrt(dynamics.weight).astype(np.float32)
     now, *pasts = (_whitened(period, k) for period in rows)
     left = _whitened(rows[0] - dynamics.at_once @ rows[0], k)
+    if in_time_order and not pasts and dynamics.share == 1:
+        pasts = _telling_past(left, now)
     scores = np.empty((n, n))
     height = max(_PIECE // (n * k * k), 1)
     for first in range(0, n, height):
@@ -40,6 +43,19 @@ def pair_scores(dynamics: Dynamics, evidence: Any) -> Floats:
     np.fill_diagonal(scores, 0)
     # A link's direction is less sure than the link, so its reverse is no ordinary pair.
     return np.maximum(scores, _REVERSED * scores.T)
+
+
+def _telling_past(left: NDArray[Any], now: NDArray[Any]) -> list[NDArray[Any]]:
+    """Return the previous period, if it is more correlated with the residuals than chance allows.
+
+    On a short panel, delayed links can show in all pairs together and in none alone. The sum of the
+    squared correlations is ⟨L'L, P'P⟩, to which the products of different rows add 0 on average.
+    """
+    past = np.roll(now, 1, axis=1)
+    pairs = np.triu_indices(now.shape[1], 1)
+    first, second = ((rows.T @ rows)[pairs] for rows in (left, past))
+    terms = (first - first.sum() / max(len(first), 1)) * second  # Centring made both negative.
+    return [past] if terms.sum() > _STANDARD_ERRORS * np.linalg.norm(terms) else []
 
 
 def _whitened(rows: NDArray[Any], k: int) -> NDArray[Any]:
