@@ -50,6 +50,12 @@ def test_shocks_give_the_directed_graph_its_weights_and_a_stable_game(family):
     assert abs(np.linalg.eigvals(dense(model.game_))).max() < 1
 
 
+def test_unequal_responses_to_each_other_are_not_covered_for_by_false_links():
+    case = SHOCKS["heavy feedback"](60, 3, 20_000, 1)
+    assert (case.truth & case.truth.T).any()
+    np.testing.assert_array_equal(found(fit(case.x)), case.truth)
+
+
 def test_two_players_who_answer_each_other_get_their_weights_and_no_direction():
     model = fit(settled([[0, 0.3], [0.3, 0]], 5000))
     np.testing.assert_allclose(dense(model.game_), [[0, 0.3], [0.3, 0]], atol=0.02)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
 namespace nashgraph {
@@ -30,8 +31,8 @@ class Kicker {
   /// Kicks at the links of the players whom the last round moved.
   void round() {
     const std::vector<char> due = std::exchange(stirred_, std::vector<char>(stirred_.size()));
-    for (Index index = 0; index < length(links_.all) && budget_ > 0 && in_vain_ < kPatience;
-         ++index) {
+    for (const Index index : most_suspect_first()) {
+      if (budget_ <= 0 || in_vain_ >= kPatience) return;
       const Link& link = links_.all[index];
       if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
       if (!any_near(link, [](const Link& other) { return other.state != kTied; })) continue;
@@ -52,6 +53,20 @@ class Kicker {
   }
 
  private:
+  /// The budget may not reach every link, so those on the most triangles lead.
+  [[nodiscard]] std::vector<Index> most_suspect_first() const {
+    std::vector<Index> triangles;
+    triangles.reserve(links_.all.size());
+    for (const Link& link : links_.all)
+      triangles.push_back(link.linked() ? length(open_triangles(link)) : 0);
+    std::vector<Index> order(triangles.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](Index first, Index second) {
+      return triangles[first] > triangles[second];
+    });
+    return order;
+  }
+
   template <class Test>
   [[nodiscard]] bool any_near(const Link& link, const Test& test) const {
     for (const Player player : link.sides) {

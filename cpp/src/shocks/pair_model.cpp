@@ -264,7 +264,7 @@ class SizedPairModel final : public PairModel {
       if (secant > 0 &&
           (promise < 100 * accuracy_ || start - best.energy + 2 * promise < worthwhile))
         break;
-      if (kLargestSlack * steepness / 4 < worthwhile) return best.energy = HUGE_VAL;
+      if (secant == 0 && kLargestSlack * steepness / 4 < worthwhile) return best.energy = HUGE_VAL;
       const double reach = std::min(slack_, std::sqrt(static_cast<double>(k_) / steepness)) / 2;
       Point next = best;
       settle(next, kFree, Block(Shocks(best).asymmetry(best.direct) + reach * before));
