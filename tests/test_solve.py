@@ -45,6 +45,18 @@ def test_the_reported_gap_is_the_gap_that_numpy_finds(seed, shape, ratio, strate
     np.testing.assert_allclose(relative, judged(x, solution)[1], atol=1e-10)
 
 
+@pytest.mark.parametrize("strategy", ["dense", "sketched"])
+@pytest.mark.parametrize("mean", [0, 100])  # Residuals that the table can resolve, and cannot.
+def test_screens_of_rounded_cosines_miss_no_neighbour(strategy, mean):
+    x = planted(350, 3, 200, 0.3)[0]
+    alpha = 0.12 * typical_alpha_max(x)
+    x = (x + mean) * np.random.default_rng(0).uniform(0.7, 1.4, (350, 3))
+    x[:, 7] = 0
+    solution = ng.solve(x, alpha, strategy=strategy)
+    assert solution.game.n_edges > 10 * 350
+    assert_certified(x, solution)
+
+
 # The single seeds have known neighbours so nearly collinear that round-off can fake a certificate.
 @pytest.mark.parametrize(
     "seeds", [range(200, 500), [141, 2062, 5021, 5995, 8693, 9188, 10057, 12127, 17075], range(90)]

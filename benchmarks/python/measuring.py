@@ -17,7 +17,7 @@ FIGURES = Path(__file__).parents[2] / "docs" / "figures"
 def best_time(call: Callable[[], object], seconds: float = 1.5, least: int = 3) -> float:
     """Return the least time of a call, repeated for so many seconds and `least` times if quick."""
     times: list[float] = []
-    while sum(times) < seconds or (len(times) < least and sum(times) < 4):
+    while sum(times) < seconds or (len(times) < least and sum(times) < 10):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

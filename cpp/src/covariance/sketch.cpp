@@ -8,10 +8,14 @@ namespace {
 
 double scale_for(double norm) { return norm > 0 ? Sketch::kNorm / norm : 0; }
 
-/// Rounds to nearest by truncating a positive number, which vectorises on every processor.
-std::int32_t nearest(double value) { return static_cast<std::int32_t>(value + 32'768.5) - 32'768; }
-
 }  // namespace
+
+std::vector<double> norms_of_players(const std::vector<double>& column_norms, Index n_actions) {
+  std::vector<double> norms;
+  for (Index first = 0; first < length(column_norms); first += n_actions)
+    norms.push_back(Eigen::Map<const Eigen::VectorXd>(&column_norms[first], n_actions).norm());
+  return norms;
+}
 
 double Sketch::bytes_for(const SampleReader& reader) {
   return static_cast<double>(round_up(reader.n_columns(), kWidth)) *
@@ -19,14 +23,12 @@ double Sketch::bytes_for(const SampleReader& reader) {
 }
 
 Sketch::Sketch(const SampleReader& reader, bool keep, Team& team)
-    : reader_(reader), column_norms_(reader.column_norms(team)), panels_(team.memory()) {
+    : reader_(reader),
+      column_norms_(reader.column_norms(team)),
+      player_norms_(norms_of_players(column_norms_, reader.n_actions())),
+      panels_(team.memory()) {
   if (reader.n_samples() > kMostSamples) {
     throw std::invalid_argument("past 700,000,000 samples, max_memory must hold all of H");
-  }
-  const Index k = reader.n_actions();
-  for (Index player = 0; player < reader.n_players(); ++player) {
-    player_norms_.push_back(
-        Eigen::Map<const Eigen::VectorXd>(&column_norms_[player * k], k).norm());
   }
   if (!keep) return;
   const Strided<Pair> panels{panels_.reserve(n_panels() * depth() * kWidth), depth() * kWidth};

@@ -6,6 +6,8 @@
 
 namespace nashgraph {
 
+std::vector<double> norms_of_players(const std::vector<double>& column_norms, Index n_actions);
+
 /// X in 16-bit integers, for screening.
 ///
 /// Each column is scaled to norm kNorm and rounded, which moves it by at most sqrt(T) / 2: a

@@ -58,10 +58,11 @@ NASHGRAPH_INLINE void multiply_tile(Index row, Index column, Index depth, const 
     for (int j = 0; j < Width; ++j) sums[i][j] = S::zero();
   }
   for (Index d = 0; d < depth; ++d) {
-    const T* items = right(d) + column;
+    const auto* items = right(d) + column;
+    using Stored = Simd<std::decay_t<decltype(*items)>>;
     typename S::Vector loaded[Width];
     NASHGRAPH_UNROLL
-    for (int j = 0; j < Width; ++j) loaded[j] = S::load(items + j * S::kLanes);
+    for (int j = 0; j < Width; ++j) loaded[j] = Stored::load(items + j * S::kLanes);
     NASHGRAPH_UNROLL
     for (int i = 0; i < Height; ++i) {
       const auto factor = S::broadcast(left(d, row + i));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -33,6 +34,40 @@ struct Simd {
     return Eigen::internal::pmadd(a, b, sum);
   }
   static T total(Vector value) { return Eigen::internal::predux(value); }
+};
+
+/// Rounds a number of 16 bits by truncating a positive one, which vectorises on every processor.
+inline std::int32_t nearest(double value) {
+  return static_cast<std::int32_t>(value + 32'768.5) - 32'768;
+}
+
+/// Floats that memory holds as the nearest 16-bit integers.
+template <>
+struct Simd<std::int16_t> : Simd<float> {
+  static Vector load(const std::int16_t* from) {
+#if defined(EIGEN_VECTORIZE_AVX512)
+    const auto items = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+    return _mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(items));
+#elif defined(EIGEN_VECTORIZE_AVX2)
+    const auto items = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(items));
+#else
+    float items[kLanes];
+    std::copy_n(from, kLanes, items);
+    return Simd<float>::load(items);
+#endif
+  }
+  static void store(std::int16_t* to, Vector value) {
+#ifdef EIGEN_VECTORIZE_AVX512
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                        _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(value)));
+#else
+    float items[kLanes];
+    Simd<float>::store(items, value);
+    for (Index lane = 0; lane < kLanes; ++lane)
+      to[lane] = static_cast<std::int16_t>(nearest(items[lane]));
+#endif
+  }
 };
 
 /// Two 16-bit integers in one word, the first in the low half. The product of two pairs is their

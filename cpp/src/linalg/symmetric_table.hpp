@@ -31,6 +31,7 @@ class SymmetricTable {
 
   [[nodiscard]] Index n_panels() const { return n_panels_; }
   [[nodiscard]] Strided<const T> rows() const { return {rows_.data, rows_.stride}; }
+  T* row(Index index) { return rows_(index); }
 
   /// Calls fill(row panel, column panel, tile) on each tile of the lower triangle, and copies it
   /// to the upper triangle if `mirror`. A thread takes as many rows of tiles at a time as let

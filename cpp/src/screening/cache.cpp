@@ -1,5 +1,7 @@
 #include "screening/cache.hpp"
 
+#include <utility>
+
 #include "screening/tile_screen.hpp"
 
 namespace nashgraph {
@@ -13,7 +15,7 @@ bool is_long(const SampleReader& reader) {
 }
 
 double sketched_bytes(const SampleReader& reader) {
-  return SketchedTable::Table::bytes_for(reader.n_columns()) +
+  return CosineTable::Table::bytes_for(reader.n_columns()) +
          std::max(Sketch::bytes_for(reader), RestrictedCovariance::bytes_for_copy(reader));
 }
 
@@ -52,16 +54,21 @@ Strategy Cache::plan(const SampleReader& reader, const EdgeRules& rules, Index n
 Cache::Cache(const SampleReader& reader, Strategy strategy, const EdgeRules& rules, Index n_targets,
              Team& team)
     : reader_(reader), strategy_(strategy), team_(team) {
+  double room = room_in(team.memory().max_memory());
   if (strategy == Strategy::kDense) {
     dense_ = std::make_unique<DenseCovariance>(reader, team);
+    room -= DenseCovariance::bytes_for(reader);
+    constexpr Index kCachedColumns = 1024;  // Up to which H stays in the processor's caches.
+    if (!rules.restricted() && reader.n_columns() > kCachedColumns &&
+        CosineTable::Table::bytes_for(reader.n_columns()) <= room)
+      table_ = std::make_unique<CosineTable>(*dense_, reader, team);
     return;
   }
-  double room = room_in(team.memory().max_memory());
   if (rules.restricted()) {
     static_cast<void>(reader.column_norms(team));  // For its check of the values.
   } else if (strategy == Strategy::kSketched) {
-    table_ = std::make_unique<SketchedTable>(Sketch(reader, true, team), team);
-    room -= SketchedTable::Table::bytes_for(reader.n_columns());
+    table_ = std::make_unique<CosineTable>(Sketch(reader, true, team), team);
+    room -= CosineTable::Table::bytes_for(reader.n_columns());
   } else {
     const bool keep = Sketch::bytes_for(reader) <= room;
     sketch_ = std::make_unique<Sketch>(reader, keep, team);
@@ -80,10 +87,11 @@ const Covariance& Cache::covariance() const {
 
 std::unique_ptr<Screen> Cache::make_screen() const {
   const Index k = reader_.n_actions();
-  if (dense_) return std::make_unique<DenseScreen>(dense_->rows(), reader_.n_players(), k);
-  if (table_) return std::make_unique<SketchedScreen>(*table_, k);
+  std::unique_ptr<Screen> exact;
+  if (dense_) exact = std::make_unique<DenseScreen>(dense_->rows(), reader_.n_players(), k);
+  if (table_) return std::make_unique<CosineScreen>(*table_, k, std::move(exact));
   if (sketch_) return std::make_unique<TileScreen>(*sketch_, *restricted_, k, team_);
-  return nullptr;
+  return exact;
 }
 
 Index Cache::batch_size(Index n_targets) const {

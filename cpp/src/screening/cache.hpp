@@ -38,7 +38,7 @@ class Cache {
   std::unique_ptr<DenseCovariance> dense_;
   std::unique_ptr<RestrictedCovariance> restricted_;
   std::unique_ptr<Sketch> sketch_;
-  std::unique_ptr<SketchedTable> table_;
+  std::unique_ptr<CosineTable> table_;
 };
 
 }  // namespace nashgraph

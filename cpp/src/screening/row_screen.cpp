@@ -1,22 +1,24 @@
 #include "screening/row_screen.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace nashgraph {
 namespace {
 
+// The processor fetches ahead along only a few rows at once, so they are summed in short bands.
+constexpr Index kBand = 9;
+
 /// Sets squares[c] to the squared norm of column c of coefficients' (the residual's rows).
-template <class T>
-void square_gradient(Strided<const T> table, const Relation& relation, const T* coefficients,
-                     Index k, std::vector<const T*>& rows, std::vector<T>& sums,
+template <class Stored, class T>
+void square_gradient(Strided<const Stored> table, const Relation& relation, const T* coefficients,
+                     Index k, std::vector<const Stored*>& rows, std::vector<T>& sums,
                      std::vector<T>& squares) {
   using S = Simd<T>;
   rows.clear();
   for (const Player player : relation.players) {
     for (Index a = 0; a < k; ++a) rows.push_back(table(player * k + a));
   }
-  // The processor fetches ahead along only a few rows at once, so they are read in short bands.
-  constexpr Index kBand = 9;
   const Index piece = std::min(length(squares), round_up(divide_up(12'288, k), 64));  // In cache.
   const Index band = divide_up(length(rows), divide_up(length(rows), kBand));
   sums.resize(k * piece);
@@ -63,27 +65,13 @@ void DenseScreen::run(const std::vector<Request>& requests) {
   }
 }
 
-SketchedTable::SketchedTable(const Sketch& sketch, Team& team)
-    : products(length(sketch.column_norms()), team),
-      error(sketch.error()),
-      column_norms(sketch.column_norms()),
-      player_norms(sketch.player_norms()) {
-  products.fill(team, sketch.depth(), true, [&](Index row, Index column, Strided<float> tile) {
-    Buffer<Pair> left(team.memory());
-    Buffer<Pair> right(team.memory());
-    Panel<Pair>::multiply(sketch.panel(row, left), sketch.panel(column, right), sketch.depth(),
-                          [tile](Index r, Index c, auto sum) {
-                            Simd<float>::store(&tile(r, c), Simd<Pair>::to_float(sum));
-                          });
-  });
-}
-
-SketchedScreen::SketchedScreen(const SketchedTable& table, Index n_actions)
+CosineScreen::CosineScreen(const CosineTable& table, Index n_actions, std::unique_ptr<Screen> exact)
     : table_(table),
       k_(n_actions),
+      exact_(std::move(exact)),
       squares_(round_up(length(table.column_norms), Simd<float>::kLanes)) {}
 
-void SketchedScreen::run(const std::vector<Request>& requests) {
+void CosineScreen::run(const std::vector<Request>& requests) {
   const double* norms = table_.column_norms.data();
   for (const auto& [relation, shortlist] : requests) {
     const Index terms = length(relation->players) * k_;
@@ -100,21 +88,28 @@ void SketchedScreen::run(const std::vector<Request>& requests) {
     if (spread == 0) continue;
     spread = std::sqrt(spread);
 
+    const double e = table_.error;
+    const double rounding = static_cast<double>(kBand + divide_up(terms, kBand) + k_ + 6) *
+                            std::numeric_limits<float>::epsilon();
+    const double margin =
+        e * relation->norm + ((1 + e) * (e + (1 + e) * rounding) + table_.step / 2) * spread;
+    constexpr double kTooBlurred = 2e-3;  // Of a correlation with the residual.
+    if (exact_ && margin > kTooBlurred * relation->norm) {
+      exact_->run({{relation, shortlist}});
+      continue;
+    }
+
     // In units of |s| |X_c| every sum is at most about 1, whatever the scale of the data.
-    const double unit = 1 / (spread * Sketch::kNorm * Sketch::kNorm);
+    const double unit = table_.step / spread;
     coefficients_.resize(terms * k_);
     for (Index term = 0; term < terms; ++term) {
       for (Index a = 0; a < k_; ++a) {
         coefficients_[term * k_ + a] = static_cast<float>(scaled(term, a) * unit);
       }
     }
-    square_gradient(table_.products.rows(), *relation, coefficients_.data(), k_, rows_, sums_,
+    square_gradient(table_.cosines.rows(), *relation, coefficients_.data(), k_, rows_, sums_,
                     squares_);
 
-    const double e = table_.error;
-    const double rounding =
-        static_cast<double>(terms + k_ + 4) * std::numeric_limits<float>::epsilon();
-    const double margin = e * relation->norm + (1 + e) * (e + (1 + e) * rounding) * spread;
     offer_players(
         *shortlist, 0, length(table_.player_norms), k_,
         [norms, squares = squares_.data(), scale = spread * spread](Index c) {

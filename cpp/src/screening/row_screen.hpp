@@ -1,7 +1,8 @@
 #pragma once
 
-#include "covariance/sketch.hpp"
-#include "linalg/symmetric_table.hpp"
+#include <memory>
+
+#include "covariance/cosine_table.hpp"
 #include "screening/screen.hpp"
 
 namespace nashgraph {
@@ -21,35 +22,26 @@ class DenseScreen final : public Screen {
   std::vector<double> squares_;
 };
 
-/// The products of a sketch's columns: H at a quarter of the time and half the memory.
-struct SketchedTable {
-  using Table = SymmetricTable<float, Pair>;
-
-  SketchedTable(const Sketch& sketch, Team& team);
-
-  Table products;
-  double error;
-  std::vector<double> column_norms;
-  std::vector<double> player_norms;
-};
-
-/// Screens with rows of a SketchedTable.
+/// Screens with rows of a CosineTable.
 ///
-/// Write the sketch as X + E, with |E_c| <= e |X_c| for each column, and the residual as R = X V.
-/// The table gives (X_j + E_j)'(R + E V), which differs from X_j' R by at most
+/// Write its columns as X + E, with |E_c| <= e |X_c| for each, and the residual as R = X V.
+/// Their products give (X_j + E_j)'(R + E V), which differs from X_j' R by at most
 ///
 ///   |X_j| (e |R| + (1 + e) e |s|),   where s_a = sum_c |X_c| |V_ca|.
 ///
-/// Summing m terms in float32 adds at most (m + k + 4) 2^-23 (1 + e)^2 |X_j| |s|.
-class SketchedScreen final : public Screen {
+/// Rounding to the table's step adds at most step |X_j| |s| / 2. Summing in float32, where no term
+/// passes through more than m additions, adds at most (m + k + 6) 2^-23 (1 + e)^2 |X_j| |s|.
+class CosineScreen final : public Screen {
  public:
-  SketchedScreen(const SketchedTable& table, Index n_actions);
+  /// `exact`, if there is one, takes the residuals that are too small beside their terms.
+  CosineScreen(const CosineTable& table, Index n_actions, std::unique_ptr<Screen> exact);
   void run(const std::vector<Request>& requests) override;
 
  private:
-  const SketchedTable& table_;
+  const CosineTable& table_;
   Index k_;
-  std::vector<const float*> rows_;
+  std::unique_ptr<Screen> exact_;
+  std::vector<const std::int16_t*> rows_;
   std::vector<float> coefficients_;
   std::vector<float> sums_;
   std::vector<float> squares_;
