@@ -65,6 +65,14 @@ def test_random_hard_problems_meet_their_gap_or_say_so(seeds):
     assert np.mean([stress.check(seed) for seed in seeds]) > 0.5
 
 
+@pytest.mark.parametrize("pairs", [np.array([[0, 1], [1, 0]]), [[0, 1], [1, 0]]])
+def test_two_opposite_pairs_among_more_players_are_no_matrix(X, pairs):
+    assert np.array_equal(
+        dense(ng.solve(X, 0.01, candidates=pairs)),
+        dense(ng.solve(X, 0.01, candidates=[(0, 1), (1, 0)])),
+    )
+
+
 @pytest.mark.parametrize("seed", [720, 1583, 1690, 1843])
 def test_a_player_with_only_known_and_forbidden_edges_converges(seed):
     assert stress.check(seed) == 1

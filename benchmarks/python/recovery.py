@@ -19,7 +19,7 @@ from joblib import Parallel, delayed
 from measuring import print_row
 from workloads import Array
 
-SEEDS = range(15_000, 15_003 if "--quick" in sys.argv else 15_010)
+SEEDS = range(22_000, 22_003 if "--quick" in sys.argv else 22_010)
 LENGTHS = (200, 1000, 5000, 20_000)[: 3 + ("--long" in sys.argv)]
 SIZEABLE = 0.1  # A spillover, in standard deviations per standard deviation of the shift.
 SHIFTS = 30  # Players, whose spillovers are scored.

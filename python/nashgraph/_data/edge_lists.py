@@ -18,7 +18,7 @@ def edge_list(graph: Any, players: Labels | None = None) -> Any:
 
     A matrix is laid out like `Game.block_norms`, over these players unless it has labels.
     """
-    if _is_matrix(graph):
+    if _is_matrix(graph, players):
         return _entries(graph, players)
     if hasattr(graph, "blocks"):
         ends = zip(graph.blocks.columns.tolist(), graph.blocks.targets.tolist(), strict=True)
@@ -32,7 +32,7 @@ def edge_list(graph: Any, players: Labels | None = None) -> Any:
     return graph if isinstance(graph, np.ndarray) else list(graph)
 
 
-def _is_matrix(graph: Any) -> bool:
+def _is_matrix(graph: Any, players: Labels | None) -> bool:
     if hasattr(graph, "iloc"):
         return set(graph.index) == set(graph.columns)
     if isinstance(graph, list) and all(
@@ -47,12 +47,11 @@ def _is_matrix(graph: Any) -> bool:
     ):
         return False
     # Two pairs of numbers are a matrix only if no two edges could look like that.
-    return (
-        shape != (2, 2)
-        or sparse.issparse(graph)
-        or graph.dtype.kind in "bf"
-        or (graph.max() <= 1 and not graph.diagonal().any())
-    )
+    if shape != (2, 2) or sparse.issparse(graph) or graph.dtype.kind == "b":
+        return True
+    if players is not None and len(players) > 2:
+        return False
+    return graph.dtype.kind == "f" or (graph.max() <= 1 and not graph.diagonal().any())
 
 
 def _entries(matrix: Any, players: Labels | None) -> list[tuple[Any, Any]]:
