@@ -23,7 +23,7 @@ from workloads import Array
 
 Arguments = dict[str, Any]
 SIZES = [(30, 1), (30, 3), (10, 1), (300, 1)]
-SEEDS = range(16_000, 16_010)
+SEEDS = range(23_000, 23_010)
 MONTHS = pd.date_range("2001-01-01", periods=300, freq="MS")
 TIME = np.arange(300.0)[:, None, None]
 

@@ -50,7 +50,10 @@ void DenseCovariance::blocks(const std::vector<Player>& players, Index first, St
       for (Index a = 0; a < k; ++a) {
         const double* from = rows()(players[row] * k + a);
         double* to = out((row - first) * k + a);
+        // Each block is a miss in the cache, so the next player's are asked for early.
+        const double* next = rows()(players[std::min(row + 1, length(players) - 1)] * k + a);
         for (Index column = 0; column <= row; ++column) {
+          Eigen::internal::prefetch(next + players[column] * k);
           for (Index b = 0; b < k; ++b) to[column * k + b] = from[players[column] * k + b];
         }
       }
