@@ -40,7 +40,8 @@ def cases() -> Iterator[tuple[str, Array]]:
 
 
 def in_grams(name: str, x: Array, call: Callable[[], object], bound: float) -> Result:
-    seconds = best_time(call)
+    with threadpool_limits(1):
+        seconds = best_time(call)
     return name, seconds, "XᵀX", seconds / gram_time(np.nan_to_num(x)), bound
 
 
@@ -119,8 +120,9 @@ def shocks() -> Iterator[Result]:
         yield in_grams(f"`GameLearner`, {name}, k = 3", x, fit(x), 15)
         x = family(1000, 1, 1000, 0).x[:, :, 0]
         flop = partial(flopsearch.flop, (x - x.mean(axis=0)) / x.std(axis=0), 2.0, restarts=0)
-        seconds = best_time(fit(x))
-        yield f"`GameLearner`, {name}, k = 1", seconds, "FLOP", seconds / best_time(flop), 1 / 20
+        with threadpool_limits(1):
+            seconds, theirs = best_time(fit(x)), best_time(flop)
+        yield f"`GameLearner`, {name}, k = 1", seconds, "FLOP", seconds / theirs, 1 / 20
 
 
 def games() -> Iterator[Result]:

@@ -42,34 +42,43 @@ std::vector<Index> CircuitFitter::varying(const std::vector<Player>& players, Ra
   return columns;
 }
 
-// Leaves the eigensystem of these columns' covariance, in units of the noise, and returns those.
-Eigen::VectorXd CircuitFitter::diagonalise(const std::vector<Player>& players,
-                                           const std::vector<Index>& columns,
-                                           const std::vector<double>& noise, bool with_vectors) {
+// Leaves these columns' covariance in units of the noise, and returns those units.
+Eigen::VectorXd CircuitFitter::load(const std::vector<Player>& players,
+                                    const std::vector<Index>& columns,
+                                    const std::vector<double>& noise) {
   const Index k = data_.k();
   Eigen::VectorXd scales(length(columns));
   for (Index c = 0; c < length(columns); ++c) {
     scales[c] = 1 / std::sqrt(noise[players[columns[c] / k] * k + columns[c] % k]);
   }
-  const Matrix gram = undiluted(players)(columns, columns);
-  const Index rank = data_.rank(players.front());
-  eigensystem_.compute(Matrix(scales.asDiagonal() * gram * scales.asDiagonal()), with_vectors);
-  count_ = std::max(moments_.count() - static_cast<double>(length(columns) - rank), 1.0);
-  variances_ = eigensystem_.values().head(rank).array().max(0) * (moments_.count() / count_);
+  gram_ = scales.asDiagonal() * undiluted(players)(columns, columns) * scales.asDiagonal();
+  const Index n_weights = length(columns) - data_.rank(players.front());
+  count_ = std::max(moments_.count() - static_cast<double>(n_weights), 1.0);
+  gram_ *= moments_.count() / count_;
   return scales;
 }
 
 double CircuitFitter::least_variance(const std::vector<Player>& players,
-                                     const std::vector<double>& noise) {
-  diagonalise(players, varying(players, {0, length(players)}), noise, false);
-  return variances_.mean();
+                                     const std::vector<double>& noise, double most) {
+  load(players, varying(players, {0, length(players)}), noise);
+  // A factorisation costs a tenth of what the eigenvalues do, and shows if all are larger.
+  if (std::isfinite(most) &&
+      std::isfinite(log_determinant(gram_ - most * Matrix::Identity(gram_.rows(), gram_.cols()))))
+    return most;
+  eigensystem_.compute(gram_, false);
+  return std::min(most, eigensystem_.values().head(data_.rank(players.front())).cwiseMax(0).mean());
 }
 
 Circuit CircuitFitter::fit(const std::vector<Player>& players, const std::vector<double>& noise) {
   const Index rank = data_.rank(players.front());
   const std::vector<Index> columns = varying(players, {0, length(players)});
-  const Eigen::VectorXd scales = diagonalise(players, columns, noise, true);
-  Circuit circuit{players, Matrix::Zero(rank, length(players) * data_.k()), variances_, count_, {}};
+  const Eigen::VectorXd scales = load(players, columns, noise);
+  eigensystem_.compute(gram_);
+  Circuit circuit{players,
+                  Matrix::Zero(rank, length(players) * data_.k()),
+                  eigensystem_.values().head(rank).array().max(0),
+                  count_,
+                  {}};
   circuit.directions(all, columns) =
       eigensystem_.vectors().leftCols(rank).transpose() * scales.asDiagonal();
   const auto degrees = static_cast<double>(rank * rank);

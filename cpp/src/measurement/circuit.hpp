@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "inference/refit.hpp"
@@ -43,8 +44,9 @@ class CircuitFitter {
   /// The relation has a row for each action that players[0] varies.
   Circuit fit(const std::vector<Player>& players, const std::vector<double>& noise);
 
-  /// The mean of that circuit's variances, at a third of the cost.
-  double least_variance(const std::vector<Player>& players, const std::vector<double>& noise);
+  /// The mean of that circuit's variances, at less cost, but no more than `most`.
+  double least_variance(const std::vector<Player>& players, const std::vector<double>& noise,
+                        double most = HUGE_VAL);
 
   /// The covariance of two circuits' residuals.
   Matrix covariance(const Circuit& first, const Circuit& second);
@@ -55,8 +57,8 @@ class CircuitFitter {
                      const std::vector<Player>& known, const Response& predicted);
 
  private:
-  Eigen::VectorXd diagonalise(const std::vector<Player>& players, const std::vector<Index>& columns,
-                              const std::vector<double>& noise, bool with_vectors);
+  Eigen::VectorXd load(const std::vector<Player>& players, const std::vector<Index>& columns,
+                       const std::vector<double>& noise);
   MatrixView undiluted(const std::vector<Player>& players);
   [[nodiscard]] std::vector<Index> varying(const std::vector<Player>& players, Range members) const;
 
@@ -64,8 +66,8 @@ class CircuitFitter {
   Moments moments_;
   Refitter refitter_;
   Eigensystem eigensystem_;
-  Eigen::ArrayXd variances_;  // Those of the circuit last diagonalised,
-  double count_ = 0;          // and its count.
+  Matrix gram_;       // Of the columns last loaded, corrected for the weights that are fitted,
+  double count_ = 0;  // and the observations that those leave.
 };
 
 }  // namespace nashgraph

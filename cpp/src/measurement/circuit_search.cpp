@@ -181,10 +181,10 @@ Circuit CircuitSearch::pruned(Circuit circuit, SubsetSearch::Blocks blocks) {
     const Index weakest = std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
     std::vector<Player> members = circuit.players;
     members.erase(members.begin() + 1 + weakest);
-    const double variance = fitter_.least_variance(members, noise_.variances);
     const double count = 1 / (1 / circuit.count + std::pow(kTypicalShare * doubt_of(circuit), 2));
-    const double loss = count * rank_ * std::log(variance / circuit.variances.mean());
-    if (!(loss + rank_ * rank_ < price_)) break;
+    const double worth_it =
+        circuit.variances.mean() * std::exp((price_ - rank_ * rank_) / (count * rank_));
+    if (!(fitter_.least_variance(members, noise_.variances, worth_it) < worth_it)) break;
     const Circuit smaller = fitter_.fit(members, noise_.variances);
     if (!at_noise(smaller)) break;
     circuit = smaller;

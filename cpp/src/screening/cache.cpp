@@ -42,7 +42,9 @@ Strategy Cache::plan(const SampleReader& reader, const EdgeRules& rules, Index n
                                           : targets * (exact_block * 80 + 0.3 * (1 + points) * n);
   double best = dense ? n * n / 2 : HUGE_VAL;
   Strategy strategy = Strategy::kDense;
-  const double sketched = n * n / 8 + exact_block * 25 * targets;
+  // Further passes over X, and the chance that a trial turns to the dense strategy after all.
+  const double overhead = 150 * n * n / columns;
+  const double sketched = n * n / 8 + exact_block * 25 * targets + overhead;
   if (kFastPairs && !rules.restricted() && !is_long(reader) && sketched < best &&
       sketched_bytes(reader) <= room_in(max_memory)) {
     best = sketched;

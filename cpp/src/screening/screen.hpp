@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "covariance/covariance.hpp"
@@ -38,6 +39,7 @@ void offer_players(Shortlist& shortlist, Index first, Index count, Index n_actio
     // Nearly every run is rejected whole, by a loop without branches or roots.
     constexpr Index kRun = 32;
     double squares[kRun];
+    Index flags[kRun];
     for (Index start = 0; start < count; start += kRun) {
       const Index size = std::min(kRun, count - start);
       const auto suspicious = [&](Index j, double cutoff) {
@@ -50,11 +52,19 @@ void offer_players(Shortlist& shortlist, Index first, Index count, Index n_actio
         double sum = 0;
         for (Index a = 0; a < k; ++a) sum += square((start + j) * k + a);
         squares[j] = sum;
-        found += suspicious(j, cutoff) ? 1 : 0;
+        flags[j] = suspicious(j, cutoff) ? 1 : 0;
+        found += flags[j];
       }
-      for (Index j = 0; found > 0 && j < size; ++j) {
-        if (!suspicious(j, cutoff)) continue;
-        --found;
+      if (found == 0) continue;
+      // Who is suspicious cannot be foreseen, so they are listed without a branch.
+      std::uint8_t listed[kRun];
+      found = 0;
+      for (Index j = 0; j < size; ++j) {
+        listed[found] = static_cast<std::uint8_t>(j);
+        found += flags[j];
+      }
+      for (Index item = 0; item < found; ++item) {
+        const Index j = listed[item];
         if (!suspicious(j, shortlist.cutoff())) continue;
         shortlist.offer(static_cast<Player>(first + start + j), std::sqrt(squares[j]),
                         margin(start + j));

@@ -8,12 +8,13 @@ namespace nashgraph {
 void Shortlist::start(Player target) {
   target_ = target;
   least_factor_ = rules_.least_factor(target);
-  excluded_.assign(1, target);
+  excluded_.assign(target + 1, false);
+  excluded_[target] = true;
   open(0, 0);
 }
 
 bool Shortlist::excluded(Player source) const {
-  return std::binary_search(excluded_.begin(), excluded_.end(), source);
+  return source < length(excluded_) && excluded_[source];
 }
 
 void Shortlist::add(Player source) {
@@ -23,7 +24,8 @@ void Shortlist::add(Player source) {
 
 void Shortlist::exclude(const std::vector<Player>& sources) {
   for (const Player source : sources) {
-    excluded_.insert(std::lower_bound(excluded_.begin(), excluded_.end(), source), source);
+    if (source >= length(excluded_)) excluded_.resize(source + 1);
+    excluded_[source] = true;
   }
   const auto gone = [this](const Suspect& suspect) { return excluded(suspect.player); };
   suspects.erase(std::remove_if(suspects.begin(), suspects.end(), gone), suspects.end());

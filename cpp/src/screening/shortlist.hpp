@@ -49,7 +49,7 @@ class Shortlist {
   EdgeRules rules_;
   Player target_ = 0;
   double least_factor_ = 1;
-  std::vector<Player> excluded_;  // Sorted.
+  std::vector<bool> excluded_;  // Per player, up to the last who is.
   Index capacity_ = 0;
   double ceiling_ = 0;
 };

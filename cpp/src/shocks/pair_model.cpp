@@ -108,6 +108,7 @@ class SizedPairModel final : public PairModel {
     const Strided<double> factor{work_.data(), stride};
     MatrixView inner = view(factor, width, width);
     MatrixView right = view(factor.from(width, 0), 4 * k_, width);
+    MatrixView halfway = view(factor.from(width + 4 * k_, 0), k_, width);
     for (Index l = 0; l < length(sources); ++l) {
       const Block own = response(sources[l], s);
       const Block with_self = at(2 + sources[l], s) - own * at(s, s);
@@ -115,11 +116,21 @@ class SizedPairModel final : public PairModel {
                                        response(sources[l], 1 - s), own};
       for (Index part = 0; part < 4; ++part)
         right.template block<K, K>(part * k_, l * k_, k_, k_) = parts[part].transpose();
+      halfway.template block<K, K>(0, l * k_, k_, k_) =
+          (with_self + own * at(s, s) / 2).transpose();
       for (Index m = l; m < length(sources); ++m) {
         inner.template block<K, K>(l * k_, m * k_, k_, k_) =
-            Block(at(2 + sources[l], 2 + sources[m]) - own * at(s, 2 + sources[m]) -
-                  with_self * response(sources[m], s).transpose());
+            covariance.template block<K, K>((2 + sources[l]) * k_, (2 + sources[m]) * k_, k_, k_);
       }
+    }
+    // Without the side's own feedback g, the sources' covariance loses g h' + h g'.
+    const Strided<double> sides = factor.from(width + 3 * k_, 0);  // g', and then h'.
+    for (Index row = 0; row < width; row += 4) {
+      const Index first = row / Simd<double>::kLanes * Simd<double>::kLanes;
+      multiply(
+          std::min<Index>(4, width - row), width - first, 2 * k_, sides.from(0, row),
+          [&](Index term) { return &sides(term < k_ ? term + k_ : term - k_, first); },
+          subtract_from(factor.from(row, first)));
     }
     if (!factorise(factor, width, team_)) return false;
     const Strided<double> slopes = factor.from(width + 4 * k_, 0);
