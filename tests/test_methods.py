@@ -56,6 +56,13 @@ def test_unequal_responses_to_each_other_are_not_covered_for_by_false_links():
     np.testing.assert_array_equal(found(fit(case.x)), case.truth)
 
 
+def test_a_hub_on_a_long_panel_is_no_common_shock():
+    case = SHOCKS["hubs"](300, 3, 20_000, 0)
+    model = fit(case.x)
+    assert "common shock" not in model.summary()
+    assert f1(case.truth, found(model)) > 0.99
+
+
 def test_two_players_who_answer_each_other_get_their_weights_and_no_direction():
     model = fit(settled([[0, 0.3], [0.3, 0]], 5000))
     np.testing.assert_allclose(dense(model.game_), [[0, 0.3], [0.3, 0]], atol=0.02)

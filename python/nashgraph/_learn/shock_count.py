@@ -25,7 +25,8 @@ _PROBE_NEIGHBOURS = 32
 # Among more players, no sparse game passes for shocks that are part, but not all, of nearly all.
 _LARGE = 128
 # Edges per player that shocks must save, since they also remove real links. It is less by the root
-# of the drop in the eigenvalues after them, which a network seldom makes.
+# of the drop in the eigenvalues after them, which a network seldom makes; but a hub does make one,
+# with a slight share in everyone.
 _CLEAR_GAIN = 0.4
 # The most neighbours per player, that a shock must save. A true one saves 1, less the loadings too
 # weak to need a neighbour.
@@ -67,10 +68,12 @@ def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
             columns, narrow, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
         )
         shocks = CommonShocks.fit(series, k, directions[:, :count])
-        if shocks.shares.max() > 1 / 2 and np.quantile(shocks.shares, 1 - _MANY) < _SLIGHT:
+        slight = np.quantile(shocks.shares, 1 - _MANY) < _SLIGHT
+        if slight and shocks.shares.max() > 1 / 2:
             continue
         gain, neighbours = contest.gain(shocks)
-        if gain > max(best_gain, _CLEAR_GAIN * np.sqrt(values[count] / values[count - 1])):
+        doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
+        if gain > max(best_gain, _CLEAR_GAIN * doubt):
             best, best_gain, simplest = shocks, gain, neighbours
     if best is None or contest is None:
         return None
