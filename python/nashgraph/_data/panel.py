@@ -114,7 +114,7 @@ class Panel(Value):
         )
         if len(actions) > 1:
             players = pandas.MultiIndex.from_product([players, actions])
-        return pandas.DataFrame(self.values.reshape(len(self), -1), rows, players)
+        return pandas.DataFrame(self.values.reshape(len(self), -1), rows, players, copy=True)
 
     @property
     def shape(self) -> tuple[int, ...]:
