@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 
 namespace nashgraph {
@@ -31,10 +30,10 @@ class Kicker {
   /// Kicks at the links of the players whom the last round moved.
   void round() {
     const std::vector<char> due = std::exchange(stirred_, std::vector<char>(stirred_.size()));
-    for (const Index index : most_suspect_first()) {
-      if (budget_ <= 0 || in_vain_ >= kPatience) return;
+    if (spent()) return;
+    for (const Index index : most_suspect_first(due)) {
+      if (spent()) return;
       const Link& link = links_.all[index];
-      if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
       if (!any_near(link, [](const Link& other) { return other.state != kTied; })) continue;
       std::vector<Push> pushes = open_triangles(link);
       const bool odd =
@@ -53,14 +52,18 @@ class Kicker {
   }
 
  private:
-  /// The budget may not reach every link, so those on the most triangles lead.
-  [[nodiscard]] std::vector<Index> most_suspect_first() const {
-    std::vector<Index> triangles;
-    triangles.reserve(links_.all.size());
-    for (const Link& link : links_.all)
-      triangles.push_back(link.linked() ? length(open_triangles(link)) : 0);
-    std::vector<Index> order(triangles.size());
-    std::iota(order.begin(), order.end(), 0);
+  [[nodiscard]] bool spent() const { return budget_ <= 0 || in_vain_ >= kPatience; }
+
+  /// The links of these players. The budget may not reach all, so those on the most triangles lead.
+  [[nodiscard]] std::vector<Index> most_suspect_first(const std::vector<char>& due) const {
+    std::vector<Index> order;
+    std::vector<Index> triangles(links_.all.size());
+    for (Index index = 0; index < length(links_.all); ++index) {
+      const Link& link = links_.all[index];
+      if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
+      order.push_back(index);
+      if (link.linked()) triangles[index] = length(open_triangles(link));
+    }
     std::stable_sort(order.begin(), order.end(), [&](Index first, Index second) {
       return triangles[first] > triangles[second];
     });
