@@ -14,6 +14,7 @@ LAYERS = [
     "nashgraph",
     "runtime",
     "linalg",
+    "lags",
     "covariance",
     "screening",
     "lasso",

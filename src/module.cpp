@@ -6,6 +6,7 @@
 #include "names.hpp"
 #include "nashgraph/flow.hpp"
 #include "nashgraph/game.hpp"
+#include "nashgraph/lags.hpp"
 #include "nashgraph/select.hpp"
 #include "nashgraph/solve.hpp"
 
@@ -139,6 +140,49 @@ void project_rows(const FlowArrays& arrays, Writable rows, double accuracy, cons
                  });
 }
 
+TimeSeries to_series(const Array<double>& values, const Array<Index>& starts) {
+  return {values.data(), values.shape(0), values.shape(1), to_vector(starts)};
+}
+
+const double* cells_of(const std::optional<Array<double>>& array, Index count) {
+  if (array && array->size() != count) throw py::value_error("one number per row and period");
+  return array ? array->data() : nullptr;
+}
+
+py::tuple expect_series(const Array<double>& values, const Array<Index>& starts,
+                        const RowArrays& memory, const std::optional<Array<double>>& pushes,
+                        bool with_doubts, const Limits& limits) {
+  const TimeSeries series = to_series(values, starts);
+  const SparseRows rows = to_rows(memory);
+  Writable expected({series.n_series, series.n_periods});
+  Writable doubts({series.n_series, with_doubts ? series.n_periods : 0});
+  const Expectations out{cells_of(pushes, values.size()), expected.mutable_data(),
+                         with_doubts ? doubts.mutable_data() : nullptr};
+  without_gil(limits, [&](const Resources& resources) { expect(series, rows, out, resources); });
+  return py::make_tuple(expected, doubts);
+}
+
+Writable multiply_lags(const Array<double>& values, const Array<Index>& starts,
+                       const RowArrays& filters, const Array<Index>& variables,
+                       const Array<Index>& delays, const std::optional<Array<double>>& weights,
+                       const Array<double>& plain, const Limits& limits) {
+  const TimeSeries series = to_series(values, starts);
+  const Index count = variables.shape(0);
+  const LagRegressions regressions{to_rows(filters),
+                                   to_vector(variables),
+                                   to_vector(delays),
+                                   variables.shape(1),
+                                   cells_of(weights, count * series.n_periods),
+                                   cells_of(plain, plain.shape(0) * series.n_periods),
+                                   plain.shape(0)};
+  Writable products({count, regressions.size(), regressions.size()});
+  double* out = products.mutable_data();
+  without_gil(limits, [&](const Resources& resources) {
+    lag_products(series, regressions, out, resources);
+  });
+  return products;
+}
+
 }  // namespace
 
 PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
@@ -158,6 +202,8 @@ PYBIND11_MODULE(NASHGRAPH_MODULE, module) {
   module.def("evaluate", evaluate_game);
   module.def("propagate", propagate_rows, "flow"_a, "rows"_a.noconvert(), "limits"_a);
   module.def("project", project_rows, "flow"_a, "rows"_a.noconvert(), "accuracy"_a, "limits"_a);
+  module.def("expect", expect_series);
+  module.def("lag_products", multiply_lags);
   module.def("default_threads", default_threads);
 }
 

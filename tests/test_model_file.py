@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from nashgraph._learn.model_file import RECORDS, field_names
 from sklearn.model_selection import KFold
 
 DATA = Path(__file__).parent / "data"

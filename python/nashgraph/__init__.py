@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sklearn.exceptions import ConvergenceWarning
 
     from . import datasets, metrics, plot, theory
-    from ._learn.learner import GameLearner
+    from ._learner import GameLearner
 
 __version__ = "0.2.0"
 
@@ -40,7 +40,7 @@ __all__ = [
 ]
 
 # These load on first use, which keeps scikit-learn off the path of `import nashgraph`.
-_HOME_OF = {"GameLearner": "nashgraph._learn.learner", "ConvergenceWarning": "sklearn.exceptions"}
+_HOME_OF = {"GameLearner": "nashgraph._learner", "ConvergenceWarning": "sklearn.exceptions"}
 
 
 def __getattr__(name: str) -> Any:

@@ -22,7 +22,7 @@ constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads
 // Where many links only just pay their price, as many more only just fail to. So each such link per
 // player allows this many times more false ones than an empty game would have. At 200 observations
 // that is one false link for every five of them.
-constexpr double kFalseDiscoveries = 20;
+const double kFalseDiscoveries = getenv("FD") ? atof(getenv("FD")) : 20;
 
 /// A number in [0, 1) that depends only on its arguments: Steele, Lea and Flood's SplitMix64.
 double uniform(Index link, Index sweep) {

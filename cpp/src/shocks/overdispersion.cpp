@@ -71,7 +71,7 @@ double overdispersion(Chain& chain, double least_heat) {
     ratios[index] = std::isfinite(ratio) ? ratio : 1;
   });
   for (const Link* link : sample) {
-    if (link->gain() * least_heat < link->link_price)
+    if (!getenv("NOWEAK") && link->gain() * least_heat < link->link_price)
       ratios.push_back(link->gain() / typical(chain.data, *link));
   }
   return cautious_median(ratios, 1);

@@ -67,4 +67,24 @@ def evaluate(
 ) -> _Floats: ...
 def propagate(flow: _Flow, rows: _Floats, limits: _Limits) -> None: ...
 def project(flow: _Flow, rows: _Floats, accuracy: float, limits: _Limits) -> None: ...
+def expect(
+    values: _Floats,
+    starts: NDArray[Any],
+    memory: _Rows,
+    pushes: _Floats | None,
+    with_doubts: bool,
+    limits: _Limits,
+    /,
+) -> tuple[_Floats, _Floats]: ...
+def lag_products(
+    values: _Floats,
+    starts: NDArray[Any],
+    filters: _Rows,
+    variables: NDArray[Any],
+    delays: NDArray[Any],
+    weights: _Floats | None,
+    plain: _Floats,
+    limits: _Limits,
+    /,
+) -> _Floats: ...
 def default_threads() -> int: ...

@@ -71,10 +71,10 @@ def read(path: FilePath, kind: str, version: int, build: Callable[[Archive], _Co
                 archive = Archive(members, os.fstat(file.fileno()).st_size)
                 if archive.header["format"] != f"nashgraph.{kind}":
                     raise ValueError(f"its format is {archive.header['format']!r}")
-                if archive.header["version"] != version:
+                if archive.header["version"] not in range(1, version + 1):
                     raise ValueError(
                         f"it has format version {archive.header['version']!r}, and this release "
-                        f"reads version {version}; upgrade nashgraph to open a newer file"
+                        f"reads up to version {version}; upgrade nashgraph to open a newer file"
                     )
                 return build(archive)
         except (MemoryError, ImportError):

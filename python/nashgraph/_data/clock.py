@@ -1,85 +1,48 @@
-"""What a model remembers of its rows, so that it can tell where other rows fall in time."""
+"""The fitted rows' time: which period a date falls in, and which date a period has."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._base.arguments import Floats, Ints
+from .._base.labels import Labels
+from .._base.lazy import lazy
 from .._base.value import Value
-from .controls import Controls
-from .periods import jumps, ticks
+from .periods import Scale, jumps, ticks
 from .setting import Setting
+from .spelling import Spelling
 
-_MOST_ROWS = 2**16  # The latest, that are remembered.
-_CONTROL_ROWS = 32  # Of each group: more than any filter and delay reach back.
-_PRINTED_SERIES = 64
+_MOST_MOMENTS = 2**16  # The latest, that are remembered.
+_SPELLED = 8  # Labels from which their spelling is read.
 
 
 @dataclass(frozen=True, eq=False)
 class Clock(Value):
-    """Periods count from the first fitted row. Rows with labels are placed by those, and rows
-    without by being recognised as fitted ones, or as following them."""
+    """Periods count from the first fitted row."""
 
-    groups: tuple[Hashable, ...]
-    ends: Ints  # The last period of each group.
-    moments: Any  # Rising, or None if the labels told no time.
+    moments: Any  # Rising.
     periods: Ints  # Of the moments.
-    prints: NDArray[np.uint64]  # Rising: the fingerprints of rows that no other row shares.
-    printed: Ints  # (2, prints): their groups and periods.
-    controls: Controls | None  # Of the latest rows,
-    controlled: Ints  # whose groups and periods these are.
+    spelling: Spelling
 
     @classmethod
-    def of(cls, values: NDArray[Any], setting: Setting) -> Clock:
-        ends = setting.time[np.append(setting.starts[1:], len(setting.time)) - 1]
-        places = np.array([setting.group[-_MOST_ROWS:], setting.time[-_MOST_ROWS:]])
-        moments, periods = None, np.zeros(0, int)
-        if setting.moments is not None:
-            moments, first = np.unique(setting.moments[-_MOST_ROWS:], return_index=True)
-            periods = places[1, first]
+    def of(cls, observations: Labels, setting: Setting) -> Clock | None:
+        """Return None unless the labels tell the time."""
+        if setting.moments is None:
+            return None
+        moments, first = np.unique(setting.moments[-_MOST_MOMENTS:], return_index=True)
+        periods = setting.time[-_MOST_MOMENTS:][first]
         if len(periods) < 2 or (np.diff(periods) <= 0).any():
-            moments, periods = None, periods[:0]
-
-        cells = _printed_cells(values[-_MOST_ROWS:])
-        prints, first, counts = np.unique(_prints(cells), return_index=True, return_counts=True)
-        # Among few distinct values, or in a row that is mostly blank, a match could be chance.
-        variety = np.log1p(np.count_nonzero(np.diff(np.sort(cells[:64], axis=0), axis=0), axis=0))
-        lone = (counts == 1) & (
-            variety.sum() > min(np.log(1e3 * len(cells) ** 2), 4 * cells.shape[1])
-        )
-
-        lone &= 2 * np.count_nonzero(cells[first], axis=1) > np.count_nonzero(cells, axis=1).max()
-
-        controls, recent = setting.controls, np.zeros(0, int)
-        if controls is not None:
-            recent = np.flatnonzero(ends[setting.group] - setting.time < _CONTROL_ROWS)
-            controls = controls._replace(values=controls.values[..., recent])
-        controlled = np.array([setting.group[recent], setting.time[recent]])
-        printed = places[:, first[lone]]
-        return cls(
-            setting.groups, ends, moments, periods, prints[lone], printed, controls, controlled
-        )
-
-    def recognise(self, values: NDArray[Any]) -> Floats:
-        """Return (2, T): the group and the period of each row that was fitted, and else NaN."""
-        if len(self.prints) == 0:
-            return np.full((2, len(values)), np.nan)
-        prints = _prints(_printed_cells(values))
-        found = np.searchsorted(self.prints, prints).clip(max=len(self.prints) - 1)
-        return np.where(self.prints[found] == prints, self.printed[:, found], np.nan)
+            return None
+        last: Any = observations[-_SPELLED:]
+        labels = [label for _, label in last] if setting.groups else last
+        return cls(moments, periods, Spelling.of(labels, setting.moments[-_SPELLED:]))
 
     def place(self, moments: Any) -> Floats | None:
         """Return the period of each moment, or None if they are not of the fitted kind."""
-        if (
-            self.moments is None
-            or moments is None
-            or (moments.dtype.kind == "M") != (self.moments.dtype.kind == "M")
-        ):
+        if moments is None or (moments.dtype.kind == "M") != (self.moments.dtype.kind == "M"):
             return None
         union, which = np.unique(np.concatenate([self.moments, moments]), return_inverse=True)
         marks = ticks(union)
@@ -92,27 +55,31 @@ class Clock(Value):
         periods[:first] -= np.cumsum(counts[:first][::-1])[::-1]
         return periods[which[len(self.moments) :]]
 
-    def recall(self, controls: Floats, group: Ints, time: Ints) -> Floats:
-        """Fill blank controls with those of the fitted rows that had the same group and period."""
-        assert self.controls is not None
-        known = {
-            place: row for row, place in enumerate(zip(*self.controlled.tolist(), strict=True))
-        }
-        rows = np.array(
-            [known.get(place, -1) for place in zip(group.tolist(), time.tolist(), strict=True)], int
-        )
-        return np.where(np.isnan(controls) & (rows >= 0), self.controls.values[..., rows], controls)
+    def labels(self, periods: Ints) -> Any:
+        """Return a pandas index for these periods, spelled as the fitted rows were."""
+        return self.spelling.labels(self._moments(periods))
 
+    def dates(self, periods: Ints) -> Any:
+        """Return the periods' dates on the local clock, or None if the labels were no dates."""
+        if self.moments.dtype.kind != "M":
+            return None
+        if self.spelling.kind == "instant":
+            return self.labels(periods).tz_localize(None).to_numpy()
+        return self._moments(periods)
 
-def _printed_cells(values: NDArray[Any]) -> NDArray[np.float32]:
-    """Return a few series in single precision, which a round trip through text leaves alone."""
-    size = values[0].size
-    players, actions = np.divmod(np.arange(0, size, -(-size // _PRINTED_SERIES)), values.shape[2])
-    with np.errstate(over="ignore"):
-        return np.nan_to_num(values[:, players, actions].astype(np.float32)) + np.float32(0)
+    @lazy
+    def _scale(self) -> tuple[Scale, Any, Any]:
+        """The moments' scale, their ticks on it, and the ticks in a period."""
+        scale = Scale.of(self.moments)
+        marks = scale.ticks(self.moments)
+        step = np.quantile(np.diff(marks) / np.diff(self.periods), 0.5, method="lower")
+        return scale, marks, step
 
-
-def _prints(cells: NDArray[np.float32]) -> NDArray[Any]:
-    """Hash each row: the bits of its cells, as a polynomial modulo 2⁶⁴."""
-    powers = np.cumprod(np.full(cells.shape[1], 0x9E3779B97F4A7C15, np.uint64))
-    return np.ascontiguousarray(cells).view(np.uint32).astype(np.uint64) @ powers
+    def _moments(self, periods: Ints) -> Any:
+        """Count whole steps from the last fitted moment that is no later, or from the first."""
+        scale, marks, step = self._scale
+        anchors = (np.searchsorted(self.periods, periods, "right") - 1).clip(0)
+        ahead = step * (periods - self.periods[anchors])
+        ahead = ahead if marks.dtype.kind == "f" else np.round(ahead).astype(np.int64)
+        counted = scale.moments(marks[anchors] + ahead, self.moments)
+        return np.where(ahead == 0, self.moments[anchors], counted).astype(self.moments.dtype)

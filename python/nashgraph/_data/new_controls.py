@@ -8,9 +8,9 @@ import numpy as np
 
 from .._base.arguments import Floats, Ints
 from .._base.labels import Labels
-from .clock import Clock
 from .controls import Controls, column_of, read_controls
 from .panel import Panel
+from .past import Past
 from .placing import Part, Places
 from .samples import as_rows
 
@@ -22,20 +22,20 @@ def as_fitted(controls: Controls, fitted: Controls) -> Controls:
     return Controls(controls.like(fitted.names), fitted.names)
 
 
-def fitted_controls(clock: Clock, given: Any) -> Controls | None:
+def fitted_controls(past: Past, given: Any) -> Controls | None:
     """Return the model's controls, after checking that some are given exactly if it has any."""
-    if clock.controls is None and given is not None:
+    if past.controls is None and given is not None:
         raise ValueError("the model was fitted without controls")
-    if clock.controls is not None and given is None:
+    if past.controls is not None and given is None:
         raise ValueError("the model was fitted with controls, so pass controls= here too")
-    return clock.controls
+    return past.controls
 
 
 def new_controls(
-    given: Any, parts: list[Part], places: Places, order: Ints, clock: Clock, players: Labels
+    given: Any, parts: list[Part], places: Places, order: Ints, past: Past, players: Labels
 ) -> Controls | None:
     """Return the controls of the parts' rows in this order. Those of a history may be blank."""
-    if (fitted := fitted_controls(clock, given)) is None:
+    if (fitted := fitted_controls(past, given)) is None:
         return None
     (X, new), total = parts[-1], len(places.time)
     given = _as_one_row(given, fitted, players) if len(new) == 1 else given
@@ -46,12 +46,12 @@ def new_controls(
     by_label = _labelled(given) and _labelled(X)
     if len(given) == total and not by_label:
         return fitted._replace(values=read(range(total), order))
-    past = order < total - len(new)
+    old = order < total - len(new)
     values = np.empty((*fitted.values.shape[:-1], len(order)))
-    values[..., ~past] = read(X if by_label else range(len(new)), order[~past] - total + len(new))
-    if len(rows := order[past]):
+    values[..., ~old] = read(X if by_label else range(len(new)), order[~old] - total + len(new))
+    if len(rows := order[old]):
         matched = read(parts[0].given, rows, partly=True)
-        values[..., past] = clock.recall(matched, places.fitted_group[rows], places.time[rows])
+        values[..., old] = past.recall(matched, places.fitted_group[rows], places.time[rows])
     return fitted._replace(values=values)
 
 

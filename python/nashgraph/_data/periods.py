@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arguments import Ints
+from .._base.arguments import Ints, Mask
 
 _WEEKS = 3  # In which a day of the week must be absent to count as closed.
 
@@ -29,32 +29,54 @@ def jumps(steps: Any, typical: float) -> Ints:
 
 def ticks(moments: Any) -> Any:
     """Return rising moments as numbers on which months are equally long and closed days absent."""
-    if moments.dtype.kind == "M":
-        days = moments[:100].astype("datetime64[D]")
-        days = moments.astype("datetime64[D]") if _rising(days) else days
-        if not _rising(days):
-            return moments.view(np.int64)
-        months = days.astype("datetime64[M]")
-        if _rising(months) and np.ptp(days - months) <= np.timedelta64(7, "D"):
-            return months.view(np.int64)
-        if np.is_busday(days).all():
-            return np.busday_count(days[0], days)
-        moments = days.view(np.int64)
-    if moments.dtype.kind == "i" and len(moments) <= moments[-1] - moments[0]:
-        weeks, weekdays = np.divmod(moments, 7)
-        is_open = np.bincount(weekdays, minlength=7) > 0
-        if len(moments) >= _WEEKS * max(is_open.sum(), 5):
-            return weeks * is_open.sum() + np.cumsum(is_open)[weekdays]
-    return moments
+    return Scale.of(moments).ticks(moments)
 
 
-def calendar(moments: Any, periods: int) -> tuple[int, ...]:
-    """Return the periods in a day, a week or a year, where those are a few up to 200."""
-    if moments is None or moments.dtype.kind != "M" or periods == 0:
-        return ()
-    days = np.ptp(moments) / np.timedelta64(1, "D") / periods
-    lengths = [round(cycle / days) for cycle in (1, 7, 365.25) if days > 0]
-    return tuple(length for length in lengths if 1 < length <= 200)
+class Scale(NamedTuple):
+    """What some rising moments count: months, open days, or their own units."""
+
+    unit: str  # "M" or "D" for dates that count months or days, and else "".
+    is_open: Mask  # Per remainder of a whole number of days, or of plain numbers, divided by 7.
+
+    @classmethod
+    def of(cls, moments: Any) -> Scale:
+        unit, always = "", np.ones(7, dtype=bool)
+        if moments.dtype.kind == "M":
+            days = moments[:100].astype("datetime64[D]")
+            days = moments.astype("datetime64[D]") if _rising(days) else days
+            if not _rising(days):
+                return cls("", always)
+            months = days.astype("datetime64[M]")
+            if _rising(months) and np.ptp(days - months) <= np.timedelta64(7, "D"):
+                return cls("M", always)
+            if np.is_busday(days).all():
+                return cls("D", np.is_busday(np.arange(7).astype("datetime64[D]")))
+            unit, moments = "D", days.view(np.int64)
+        if moments.dtype.kind == "i" and len(moments) <= moments[-1] - moments[0]:
+            is_open = np.bincount(moments % 7, minlength=7) > 0
+            if len(moments) >= _WEEKS * max(is_open.sum(), 5):
+                return cls(unit, is_open)
+        return cls(unit, always)
+
+    def ticks(self, moments: Any) -> Any:
+        numbers = moments.astype(f"datetime64[{self.unit}]") if self.unit else moments
+        numbers = numbers.view(np.int64) if numbers.dtype.kind == "M" else numbers
+        if self.is_open.all():
+            return numbers
+        weeks, weekdays = np.divmod(numbers, 7)
+        return weeks * self.is_open.sum() + np.cumsum(self.is_open)[weekdays] - 1
+
+    def moments(self, ticks: Any, like: Any) -> Any:
+        """Undo `ticks`, keeping the last of some moments' time of day and place in its month."""
+        if not self.is_open.all():
+            weeks, weekdays = np.divmod(ticks, self.is_open.sum())
+            ticks = 7 * weeks + np.flatnonzero(self.is_open)[weekdays]
+        if not self.unit:
+            return ticks.astype(like.dtype)
+        starts, recent = (own.astype(f"datetime64[{self.unit}]") for own in (ticks, like[-12:]))
+        if self.unit == "M" and (like[-12:] - recent).min() >= np.timedelta64(24, "D"):
+            return (starts + 1) - (recent + 1 - like[-12:]).min()
+        return starts + (like[-12:] - recent).min()
 
 
 def _rising(values: Any) -> bool:

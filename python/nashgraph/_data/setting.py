@@ -12,9 +12,10 @@ import numpy as np
 from .._base.arguments import Floats, Ints, require_room
 from .._base.labels import Labels
 from .._base.lazy import lazy
+from .calendars import cycle_lengths
 from .controls import Controls, read_controls
+from .grid import Grid
 from .panel import Panel
-from .periods import calendar
 from .samples import as_frame, sample_weights, with_rows
 
 
@@ -29,6 +30,7 @@ class Setting:
     groups: tuple[Hashable, ...] = ()  # Their labels; none if the panel is one piece.
     controls: Controls | None = None
     moments: Any = None  # The date or number in each row's label, if those tell the time.
+    dates: Any = None  # The same on the local clock, if they are dates.
 
     @classmethod
     def plain(cls, panel: Panel) -> Setting:
@@ -39,7 +41,18 @@ class Setting:
     def of_rows(self, kept: Ints) -> Setting:
         controls = self.controls and self.controls._replace(values=self.controls.values[..., kept])
         per_row = (column[kept] for column in (self.time, self.weight, self.rows, self.group))
-        return Setting(*per_row, self.groups, controls)  # type: ignore[call-arg, arg-type]
+        moments, dates = (None if own is None else own[kept] for own in (self.moments, self.dates))
+        return Setting(*per_row, self.groups, controls, moments, dates)  # type: ignore[call-arg, arg-type]
+
+    def latest(self, count: int) -> Ints:
+        """Return the last so many observations of each group."""
+        ends = np.append(self.starts[1:], len(self.time))
+        firsts = np.maximum(self.starts, ends - count)
+        return np.concatenate([np.arange(*span) for span in zip(firsts, ends, strict=True)])
+
+    @lazy
+    def grid(self) -> Grid:
+        return Grid.of(self.time, self.group)
 
     @lazy
     def clock(self) -> Ints:
@@ -47,9 +60,9 @@ class Setting:
         return self.time + self.group * (4 * (np.ptp(self.time) + 1)) if self.groups else self.time
 
     @property
-    def calendar(self) -> tuple[int, ...]:
-        """The lengths of the cycles that the dates suggest, in periods."""
-        return calendar(self.moments, int(np.ptp(self.time)))
+    def calendar(self) -> dict[str, float]:
+        """The periods in a day, a week, a month and a year, as far as the dates tell."""
+        return cycle_lengths(self.dates, int(np.ptp(self.time)))
 
     @lazy
     def unbroken(self) -> bool:
@@ -76,7 +89,8 @@ def read_setting(
         index = X.index[rows] if stacked and in_time_order else None
         panel, setting = _in_groups(panel, setting, _per_row("groups", groups, X), index)
     elif in_time_order:
-        setting = replace(setting, moments=moments_of(panel.observations))
+        moments, dates = moments_of(panel.observations)
+        setting = replace(setting, moments=moments, dates=dates)
     given = sample_weights(weights, len(X))
     if given is not None:
         setting = replace(setting, weight=given[setting.rows] / given.max())
@@ -85,10 +99,10 @@ def read_setting(
     return panel, setting
 
 
-def moments_of(labels: Any) -> Any:
-    """Return the date or number in each label, or None if they tell no time."""
+def moments_of(labels: Any) -> tuple[Any, Any]:
+    """Return the `moments` and the `dates` of a setting whose rows have these labels."""
     if isinstance(labels, range) or find_spec("pandas") is None:
-        return None
+        return None, None
     from .timeline import dated
 
     return dated(labels)
@@ -127,8 +141,8 @@ def _in_groups(
     if len(twice := np.flatnonzero((np.diff(time) == 0) & (np.diff(group) == 0))):
         raise ValueError(f"the pair {labelled[twice[0]]!r} appears in more than one row")
     ordered = Panel(panel.values[order], labelled, panel.players, panel.actions)
-    moments = moments_of([label for _, label in labelled]) if dated else None
-    return ordered, Setting(time, setting.weight, setting.rows[order], group, names, None, moments)
+    when = moments_of([label for _, label in labelled]) if dated else (None, None)
+    return ordered, Setting(time, setting.weight, setting.rows[order], group, names, None, *when)
 
 
 def _shared_time(index: Any, group: Ints) -> tuple[Ints, Labels]:

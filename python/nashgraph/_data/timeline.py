@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from .._base.arguments import Ints
 from .._base.labels import IndexLabels, Labels
 from .moments import read_moments
 from .periods import periods_of
+
+_OFFSET = re.compile(r":\d\d(\.\d*)? ?[+-]\d\d(:?\d\d)?$")  # From UTC, after a time of day.
 
 
 def arrange(observations: Any, name: Any) -> tuple[Ints, Labels, Ints | None]:
@@ -32,12 +35,24 @@ def arrange(observations: Any, name: Any) -> tuple[Ints, Labels, Ints | None]:
     return codes, IndexLabels(labels), periods_of(moments)
 
 
-def dated(labels: Any) -> Any:
-    """Return a moment for each label, or None unless all of them say when they were observed."""
+def dated(labels: Any) -> tuple[Any, Any]:
+    """Return a moment and a local date for each label, or None for what not all of them tell."""
     index = labels.labels if isinstance(labels, IndexLabels) else pd.Index(labels)
     if index.nlevels > 1 or index.hasnans:
-        return None
+        return None, None
     try:  # Without their order, categories are plain text.
-        return read_moments(index.astype(object) if index.dtype == "category" else index, "")
+        moments = read_moments(index.astype(object) if index.dtype == "category" else index, "")
     except ValueError:
-        return None
+        return None, None
+    return moments, _on_the_wall(index, moments) if moments.dtype.kind == "M" else None
+
+
+def _on_the_wall(labels: Any, moments: Any) -> Any:
+    """Moments within a day are in UTC, while habits follow the clock on the wall."""
+    if (moments[:100] == moments[:100].astype("datetime64[D]")).all():
+        return moments
+    if isinstance(labels, pd.DatetimeIndex):
+        return labels.tz_localize(None).to_numpy()
+    if _OFFSET.search(str(labels[0])):
+        return np.array([pd.Timestamp(label).tz_localize(None) for label in labels], moments.dtype)
+    return moments

@@ -52,6 +52,11 @@ class BlockMatrix(SparseRows):
         """‖W_ij‖_F for each edge."""
         return np.linalg.norm(self.values, axis=(1, 2))
 
+    def rescaled(self, factors: Floats) -> BlockMatrix:
+        """Return the same responses among series that are multiplied by (n, k) factors."""
+        into, out = factors[self.targets, :, None], factors[self.columns, None, :]
+        return self._replace(values=self.values * into / out)
+
     def validate(self) -> None:
         """Check rows that came from a file, before anything follows their indices."""
         starts, columns, values = self

@@ -33,16 +33,15 @@ def clearly_stable(cycles: Cycles) -> bool:
     return bool(cycles.loops.nnz == 0 or _growth(cycles.loops, cycles.component).max() < _CLEAR)
 
 
-def stabilised(blocks: BlockMatrix) -> BlockMatrix | None:
-    """Scale down the edges of each cycle that does not settle; None if all of them do."""
+def damping(blocks: BlockMatrix) -> Floats:
+    """Return a factor for each edge, which scales down the cycles that would not settle."""
     cycles = Cycles.of(blocks)
-    if clearly_stable(cycles) or (radius := radii(cycles)).max() < _SETTLES:
-        return None
-    component = cycles.component[:: blocks.n_actions]
+    if clearly_stable(cycles):
+        return np.ones(len(blocks.columns))
+    radius, component = radii(cycles), cycles.component[:: blocks.n_actions]
     owner = component[blocks.targets]
     runaway = (owner == component[blocks.columns]) & (radius[owner] >= _SETTLES)
-    factor = np.where(runaway, 0.99 / np.maximum(radius[owner], 0.99), 1)
-    return blocks._replace(values=blocks.values * factor[:, None, None])
+    return np.where(runaway, 0.99 / np.maximum(radius[owner], 0.99), 1)
 
 
 def _sparse_radius(loops: sparse.csr_array) -> float:

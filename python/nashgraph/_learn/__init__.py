@@ -1,1 +1,1 @@
-"""The learner: its methods, and what it reports."""
+"""Search for the links, and estimate the system around them."""

@@ -1,85 +1,146 @@
-"""How large a model's residuals are on rows that it has not seen."""
+"""Measure a fitted system's shocks: how they vary together, and how large its errors are."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from .._base.arguments import Floats, Ints
-from .._prepare.common_shocks import CommonShocks
-from .._prepare.regression import Regression
-from .._prepare.series import ratio
-from .._prepare.terms import Line
-from .model import Model
+from .._base import settings
+from .._base.arguments import Floats, Mask
+from .._data.grid import Grid
+from .._data.series import ratio, spread_over
+from .._data.setting import Setting
+from .._model.reading import Reading, read
+from .._model.scatter import Judge, Scatter
+from .._model.shocks import Shocks, block_diagonal
+from .._model.system import System
+from .._model.volatility import recent_variances, steadied, typical_variances
+from .common_shocks import principal_components
+from .criterion import Criterion
+from .dynamics import Dynamics
 
-_LEVEL = 0.01  # Of the alarm that the scale is set for,
-_THRESHOLD = 2.5758293  # and its threshold for normal residuals.
-_INCIDENTS = 0.02  # Up to this share of rows, wild ones are incidents and no part of the process.
-_NEW_ERA = 2.5  # The ratio of variances, from which only the later half of the rows counts.
-_LEAST_ROWS = 10  # With all of their cells, that a series' scale needs.
-_ROUND_OFF = 1e-6  # Of the kept rows, in standard deviations.
+_ROUND_OFF = 1e-6  # Of a series' surprises: no error is taken to be smaller.
+_ROWS = (400, 4096)  # The latest rows that are measured, for the most players and for the fewest.
+_CELLS = 2**20
 
 
-class Calibration(NamedTuple):
-    scale: Floats  # Per series, in prepared units.
-    slope_doubt: Floats  # The variance of a trend's rise over the fitted span, over the residual's.
-    span: float
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A system's reading of the latest fitted rows."""
+
+    system: System
+    reading: Reading
+    grid: Grid
+    idle: Mask
+    counts: Floats  # Of each series' observations in all of the fitted rows,
+    spent: Floats  # and of its parameters.
 
     @classmethod
-    def of(cls, model: Model) -> Calibration:
-        from scipy.special import stdtrit
+    def of(cls, alone: System, dynamics: Dynamics, cells: Floats, setting: Setting, idle: Mask) -> Calibration:
+        counts, system = np.sum(~np.isnan(cells), axis=1), dynamics.system
+        wanted = int(np.clip(_CELLS // len(cells), *_ROWS))
+        rows = setting.latest(-(-wanted // len(setting.starts)) + alone.reach)
+        if len(rows) < cells.shape[1]:
+            cells, setting = cells[:, rows], setting.of_rows(rows)
+        spent = dynamics.spent + np.bincount(system.links.entries.targets, minlength=len(cells))
+        return cls(system, read(alone, system, cells, setting), setting.grid, idle, counts, spent)
 
-        dynamics, preparation = model.dynamics, model.preparation
-        usual = _usual_rows(dynamics.calm, preparation.in_time_order and not preparation.groups)
-        residuals = dynamics.kept_residuals()[:, usual]
-        if (few := np.sum(~np.isnan(residuals), axis=1) < _LEAST_ROWS).any():
-            filled = dynamics.kept_residuals(filled=True) + 0 * dynamics.rows[: dynamics.size]
-            residuals[few] = filled[few][:, usual]
-        rows = np.sum(~np.isnan(residuals), axis=1)
-        scale = np.maximum(np.sqrt(ratio(np.nansum(residuals**2, axis=1), rows)), _ROUND_OFF)
-        varied = scale > _ROUND_OFF
-        scale *= _tail_factor(np.abs(residuals[varied] / scale[varied, None]))
+    def scatter(self, k: int, n_common: int | None, from_followers: bool, in_time_order: bool) -> Scatter:
+        """Without `n_common`, the number of common shocks is the one that predicts best."""
+        reading, grid = self.reading, self.grid
+        least = _ROUND_OFF * (surprise := self._sizes(reading.surprises).clip(1e-150) * ~self.idle)
+        shocks = self._known(reading.shocks)
+        volatile = in_time_order and _volatile(shocks[~self.idle], grid)
+        sizes = np.maximum(self._sizes(reading.shocks), least) * ~self.idle
+        rows = steadied(shocks, grid) if volatile else np.nan_to_num(ratio(shocks, sizes[:, None]))
+        length = float(np.median(np.sum(~np.isnan(shocks), axis=1)))
+        covariance = _shocks(rows.reshape(-1, k, rows.shape[1]), sizes, length, n_common)
 
-        # Each fitted parameter shrinks the fitted residuals by 1 / T, and swells new ones as much.
-        regression, shocks = preparation.step(Regression), preparation.step(CommonShocks)
-        assert regression is not None
-        used = np.diff(dynamics.weights.indptr) + regression.n_parameters
-        used += 0 if shocks is None else len(shocks.scores)
-        total = rows * len(dynamics.calm) / len(usual) / dynamics.share
-        freedom = np.maximum(total - used, 2)
-        scale *= np.sqrt((total + used) / freedom) * stdtrit(freedom, 1 - _LEVEL / 2) / _THRESHOLD
-        spans = [term.span for term in regression.terms if isinstance(term, Line)]
-        reverts = bool(spans) & (
-            preparation.rho.ravel() != 1
-        )  # Differences forget a trend's error.
-        return cls(scale, reverts * 12 / np.maximum(total, 1), max(spans, default=1))
+        spent = self.spent + covariance.common.shape[1]
+        freedom, ones = np.maximum(self.counts - spent, 2), np.ones(len(spent))
+        scatter = Scatter(covariance, from_followers, volatile, surprise, ones, ones, spent, freedom)
+        errors = Judge(self.system, scatter).errors(reading, grid)
+        error = self._sizes(errors)
+        if volatile:  # The usual size, which wild spells would otherwise set for all time.
+            recent = recent_variances(ratio(self._known(errors), error[:, None]) ** 2, grid)
+            error *= np.sqrt(np.median(recent, axis=1))
+        scatter = scatter._replace(error=np.maximum(error, least))
+        residuals = Judge(self.system, scatter).residuals(errors, reading, grid)
+        # Each fitted parameter shrinks the fitted errors by 1 / T, and swells new ones as much.
+        return scatter._replace(tail=_tail(residuals, freedom) * np.sqrt(1 + 2 * spent / freedom))
 
-    def at(self, time: Ints) -> Floats:
-        """Return the scale, (n k, T) or (n k, 1), which grows as a fitted trend is carried on."""
-        if not self.slope_doubt.any():
-            return self.scale[:, None]
-        beyond = np.maximum((time / self.span - 1 / 2) ** 2 - 1 / 4, 0)
-        return self.scale[:, None] * np.sqrt(1 + self.slope_doubt[:, None] * beyond)
+    def _known(self, values: Floats) -> Floats:
+        """Return the values as they would be after no gap, and NaN where they were not observed."""
+        reading = self.reading
+        unknown = reading.blank | ~reading.begun | self.idle[:, None]
+        values = values / np.sqrt(1 + reading.doubts) if reading.doubts.any() else values
+        return np.where(unknown, np.nan, values) if unknown.any() else values
 
-
-def _usual_rows(calm: Floats, in_time_order: bool) -> Ints:
-    """Return the kept rows that new ones should be like: the latest era, less any incidents."""
-    rows, variance = np.arange(len(calm)), np.minimum(np.median(calm) / calm, _NEW_ERA**2)
-    while in_time_order and len(rows) >= 4 * _LEAST_ROWS:
-        earlier, later = np.array_split(rows, 2)
-        if 1 / _NEW_ERA < variance[earlier].mean() / variance[later].mean() < _NEW_ERA:
-            break
-        rows = later
-    wild = calm[rows] < np.median(calm[rows]) / 3
-    return rows[~wild] if wild.mean() <= _INCIDENTS else rows
+    def _sizes(self, values: Floats) -> Floats:
+        return np.sqrt(typical_variances(self._known(values) ** 2))
 
 
-def _tail_factor(sizes: Floats) -> float:
-    """Return what moves the threshold to the residuals' own, if their tails are not normal."""
-    sizes = sizes[~np.isnan(sizes)]
-    if len(sizes) * _LEVEL < _LEAST_ROWS:
-        return 1.0
-    if abs(np.mean(sizes > _THRESHOLD) - _LEVEL) < 3 * np.sqrt(_LEVEL / len(sizes)):
-        return 1.0
-    return float(np.quantile(sizes, 1 - _LEVEL)) / _THRESHOLD
+def _volatile(shocks: Floats, grid: Grid) -> bool:
+    """Tell whether large shocks follow large ones, in a sample of the series."""
+    if len(shocks) == 0:
+        return False
+    squares = ratio(shocks**2, typical_variances(shocks**2)[:, None]) + 0 * shocks
+    squares = squares[spread_over(np.nansum(np.sqrt(squares), axis=1), settings.SAMPLED_SERIES)]
+    seen = ~np.isnan(squares)
+    sizes, before = (
+        seen * (own - ratio(np.sum(own * seen, axis=1), seen.sum(axis=1))[:, None])
+        for own in (np.sqrt(np.nan_to_num(squares)), np.sqrt(recent_variances(squares, grid)))
+    )
+    scores = ratio(np.sum(sizes * before, axis=1), np.linalg.norm(sizes * before, axis=1))
+    return bool(scores.mean() > 0 and Criterion.of(sizes).admits_scores(scores))
+
+
+def _shocks(rows: Floats, sizes: Floats, length: float, count: int | None) -> Shocks:
+    """Fit principal components to (n, k, T) shocks, once each player's own are made independent."""
+    n, k, _ = rows.shape
+    rows = rows.clip(-settings.WILD, settings.WILD)
+    rows = ratio(rows, np.linalg.norm(rows, axis=2, keepdims=True))
+    variances, axes = np.linalg.eigh(rows @ rows.swapaxes(1, 2))
+    roots = axes * np.sqrt(variances.clip(_ROUND_OFF**2))[:, None]
+    loadings = np.zeros((n * k, 0))
+    if count != 0:
+        loadings = _loadings((np.linalg.inv(roots) @ rows).reshape(n * k, -1), length, count)
+    own = loadings.reshape(n, k, loadings.shape[1])
+    left, axes = np.linalg.eigh(np.eye(k) - own @ own.swapaxes(1, 2))
+    roots = roots * sizes.reshape(n, k, 1)
+    private = roots @ (axes * np.sqrt(left.clip(_ROUND_OFF))[:, None])
+    return Shocks.of(private, block_diagonal(roots) @ loadings)
+
+
+def _loadings(rows: Floats, length: float, count: int | None) -> Floats:
+    """Return those of probabilistic principal components (Tipping and Bishop, 1999), for rows of
+    length 1. Unless their number is given, it is the one with the best penalised likelihood."""
+    live = int(np.sum(np.einsum("ct,ct->c", rows, rows) > 1 / 2))
+    most = min(settings.MOST_SHOCKS if count is None else count, live - 1, int(length) // 4)
+    if most < 1:
+        return np.zeros((len(rows), 0))
+    values, vectors = principal_components(rows, most)
+    counts = np.arange(most + 1)
+    rest = np.maximum(live - np.append(0, np.cumsum(values)), _ROUND_OFF) / (live - counts)
+    if count is None:
+        misfits = np.append(0, np.cumsum(np.log(values.clip(_ROUND_OFF))))
+        misfits += (live - counts) * np.log(rest)
+        parameters = live * counts - counts * (counts - 1) / 2
+        most = int(np.argmin(length * misfits + settings.LOADING_PRICE * parameters))
+    loadings = vectors[:, :most] * np.sqrt((values[:most] - rest[most]).clip(0))
+    return loadings / np.sqrt(1 + settings.LOADING_PRICE * most / length)
+
+
+def _tail(residuals: Floats, freedom: Floats) -> Floats:
+    """Return the factor on the errors at which the promised share of them raises an alarm.
+
+    It is read from their quantile, as far as that rests on enough of them, and else is Student's.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    sizes = np.abs(residuals[~np.isnan(residuals)])
+    normal, beyond = ndtri(1 - settings.ALARMS / 2), len(sizes) * settings.ALARMS
+    observed = np.quantile(sizes, 1 - settings.ALARMS) / normal if len(sizes) else 1
+    trust = beyond / (beyond + settings.FEW)
+    return (trust * observed + 1 - trust) * stdtrit(freedom, 1 - settings.ALARMS / 2) / normal

@@ -1,98 +1,165 @@
-"""The fitted responses among prepared series, with each delay and each player's controls apart."""
+"""Fit a system without links: each series' baseline, and the memory of what that leaves."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
-from .._base.arguments import Floats, Ints
-from .._base.lazy import lazy
-from .._base.value import Value
+from .._base import settings
+from .._base.arguments import Floats, Mask
+from .._base.native import Limits
+from .._data.series import excerpt_of, last_seen, ratio, spread_over
 from .._data.setting import Setting
-from .._game.blocks import BlockMatrix
-from .._prepare.columns import Columns
-from .._prepare.pipeline import Pipeline
-from .._prepare.preparation import Preparation
-from .._prepare.series import Series
-from .method import Estimate
-from .sources import controls_as_players, stacked, with_past
+from .._model.baseline import Baseline, Season
+from .._model.lag_matrix import LagMatrix
+from .._model.memory import Memory
+from .._model.system import System
+from .baseline import fit_baseline, group_means
+from .criterion import Criterion
+from .lag_products import Timeline
+from .memory import MemorySearch, Remembered
+from .persistence import Persistence
+from .probe import Probe
+from .seasons import find_lag, find_seasons
 
-_MOST_ROWS = 2000
+
+class Drifts(NamedTuple):
+    """What is already known of some series' levels."""
+
+    wanders: Mask  # These do, and others may.
+    slopes: Floats  # Of any that does.
+
+
+class Dynamics(NamedTuple):
+    system: System
+    terms: Floats  # As in `Remembered`.
+    spent: Floats  # The parameters that each series estimated for itself.
 
 
 @dataclass(frozen=True, eq=False)
-class Dynamics(Value):
-    """z_i = Σ_s B_is z_s + u_i, over the sources that `Sources` lists.
+class TimeTerms:
+    """The terms of time that series may have. Its methods take a column for each observation."""
 
-    It keeps some of the prepared rows, so that whatever only some callers want, such as the scores
-    of all pairs or the size of the residuals, is worked out when it is asked for.
+    limits: Limits
+    remembers: bool
+    drifts: bool
+    seasons: tuple[Season, ...] = ()
+    seasonal_lags: tuple[int, ...] = ()
+
+    def with_seasons(self, cells: Floats, setting: Setting, search: bool) -> TimeTerms:
+        """Add the seasons that a sample of the series shows, and the lags that go with them."""
+        longest = min(settings.LONGEST_SEASON, int(setting.grid.run_lengths.max()) * 2 // 3)
+        lengths = [season.length for season in self.seasons]
+        if not search:
+            return replace(self, seasonal_lags=_whole(lengths, longest))
+        if (rows := excerpt_of(setting)) is not None:
+            cells, setting = cells[:, rows], setting.of_rows(rows)
+        rest = cells - fit_baseline(cells, setting, np.zeros(len(cells)), ()).at(setting)
+        grid, timeline = setting.grid, Timeline.of(setting, self.limits)
+        persistence = Persistence.of(grid.spread(rest), timeline, len(setting.starts))
+        chosen = spread_over(persistence.rho, settings.SAMPLED_SERIES)
+        rest, rho = rest[chosen], persistence.rho[chosen, None]
+        setting = replace(setting, controls=None)
+        before = np.take_along_axis(rest, last_seen(~np.isnan(rest)), axis=1)
+        before[:, setting.starts] = np.nan
+        probe = Probe.of(rest - rho * before, setting, float(np.median(rho)))
+        terms = replace(self, seasons=find_seasons(probe))
+        if self.remembers and persistence.criterion.admits_scores(rho * np.sqrt(len(setting.time))):
+            system = terms.fit(rest, setting).system
+            probe = Probe.of(surprises_of(system, rest, setting, self.limits), setting)
+        calendar = [length for cycle, length in setting.calendar.items() if cycle != "month"]
+        counted = [season.length for season in terms.seasons if season.cycle == "periods"]
+        lags = _whole([*calendar, *counted], longest)
+        lag = find_lag(probe, longest)
+        if lag and not any(min(lag % own, -lag % own) <= 1 for own in lags):
+            lags = (*lags, lag)
+        return replace(terms, seasonal_lags=lags)
+
+    def fit(
+        self, cells: Floats, setting: Setting, shared: bool = False, drifts: Drifts | None = None
+    ) -> Dynamics:
+        """With `shared`, all series get the same filter, which keeps their linear relations."""
+        size, grid = len(cells), setting.grid
+        timeline, n_groups = Timeline.of(setting, self.limits), len(setting.starts)
+        rho, persistence = np.zeros(size), None
+        # Slopes between persistent series are spurious, so they are fitted again once that shows.
+        for _ in range(3 if self.remembers and (self.seasons or setting.controls) else 1):
+            baseline = fit_baseline(cells, setting, rho, self.seasons)
+            rest = grid.spread(cells - baseline.at(setting))
+            if self.remembers:
+                persistence = Persistence.of(rest, timeline, n_groups)
+                if drifts is not None:
+                    persistence = persistence._replace(
+                        wanders=persistence.wanders | drifts.wanders, slopes=drifts.slopes
+                    )
+                rho = _typical_rho(persistence, shared)
+        remembered = Remembered(Memory.none(size), np.zeros(size), np.eye(1, 2, 1), np.ones(size))
+        if persistence is not None:
+            search = MemorySearch(
+                timeline, grid, n_groups, self.seasons, self.seasonal_lags, self.drifts
+            )
+            remembered = search.fit(rest, persistence, shared)
+            if drifts is None and not shared:
+                remembered = search.with_shrunk_drifts(remembered, rest, persistence.criterion)
+        if remembered.slopes.any():
+            middles = group_means(np.where(np.isnan(cells), np.nan, setting.time), setting)
+            levels = baseline.levels - remembered.slopes[:, None] * middles
+            baseline = replace(baseline, levels=levels, slopes=remembered.slopes)
+        none = LagMatrix.of({}, (size, size))
+        system = System(none, baseline, remembered.memory, Baseline.level(np.zeros(size)))
+        if setting.controls and self.remembers:
+            system = _with_lingering_controls(system, cells, setting)
+        spent = remembered.spent + n_groups - 1 + baseline.seasonal.shape[1]
+        spent += len(baseline.names) + 2 * len(system.push.names)
+        return Dynamics(system, remembered.terms, spent)
+
+    def lags_in(self, dynamics: Dynamics) -> tuple[int, ...]:
+        """Return the seasonal lags that stand out in some term, beside the lag before them."""
+        steps = np.pad(np.diff(np.abs(dynamics.terms)) > 0, ((0, 0), (1, settings.LONGEST_SEASON)))
+        return tuple(lag for lag in self.seasonal_lags if steps[:, lag : lag + 2].any())
+
+
+def surprises_of(system: System, cells: Floats, setting: Setting, limits: Limits) -> Floats:
+    """Return each cell less what a system without links expects of it.
+
+    It is NaN where gaps in its past leave it more uncertain than is usual for its series.
     """
+    grid = setting.grid
+    expected, doubts = map(grid.gathered, system.expect(grid.spread(cells), setting, None, limits))
+    surprises = cells - expected
+    if system.memory.reach and doubts.any():
+        known = np.sort(np.where(np.isnan(surprises), np.inf, doubts), axis=1)
+        usual = np.take_along_axis(known, np.sum(known < np.inf, axis=1, keepdims=True) // 2, 1)
+        surprises[1 + doubts > (1 + settings.UNSEEN) * (1 + usual)] = np.nan
+    return surprises
 
-    blocks: BlockMatrix  # B, with a row for each source.
-    lags: int
-    controls: Preparation | None  # Of each player's own, if they are sources.
-    strides: Ints  # Of the players' series and then of the controls'.
-    rows: NDArray[np.float32]  # (sources k, kept rows), with NaN in the gaps.
-    weight: Floats  # Of the kept rows,
-    calm: Floats  # and the part of it that their size decided.
-    counts: Floats  # The independent observations of each of the players' series.
-    share: float  # Of all rows, that were kept.
 
-    @classmethod
-    def of(cls, columns: Columns, controls: Pipeline | None, estimate: Estimate) -> Dynamics:
-        used = np.flatnonzero(columns.weight)
-        kept: Any = used[:: -(-len(used) // _MOST_ROWS)]
-        share, weight = len(kept) / len(used), columns.weight[kept]
-        kept = slice(None) if len(kept) == len(columns.weight) else kept
-        now = stacked([columns.series] if controls is None else [columns.series, controls.series])
-        strides = now.strides()
-        rows = np.empty((estimate.lags + 1, len(now.values), len(weight)), np.float32)
-        for out, series in zip(rows, with_past(now, strides, estimate.lags), strict=True):
-            out[:] = series.values[:, kept]
-            if not series.seen.all():
-                out[~series.seen[:, kept]] = np.nan
-        return cls(
-            estimate.edges.blocks if estimate.by_source is None else estimate.by_source,
-            estimate.lags,
-            None if controls is None else controls.preparation(),
-            strides,
-            rows.reshape(-1, len(weight)),
-            weight,
-            weight / now.setting.weight[kept],
-            columns.counts,
-            share,
-        )
+def _whole(lengths: list[float], longest: int) -> tuple[int, ...]:
+    return tuple(sorted({round(length) for length in lengths if 2 <= length <= longest}))
 
-    @property
-    def size(self) -> int:
-        """The number of the players' series."""
-        return len(self.counts)
 
-    @lazy
-    def weights(self) -> sparse.csr_array:
-        """B, of shape (n k, sources k). It has no zeros, so a NaN reaches only what needs it."""
-        weights = self.blocks.to_sparse().tocsr()[: self.size]
-        weights.eliminate_zeros()
-        return weights
+def _typical_rho(persistence: Persistence, shared: bool) -> Floats:
+    """Return the median ρ per period of each series' kind, so that few systems need solving."""
+    rho = persistence.rho.clip(0) ** (1 / persistence.strides)
+    kinds = persistence.wanders & (not shared)
+    for kind in np.unique(kinds):
+        rho[kinds == kind] = np.median(rho[kinds == kind])
+    return rho
 
-    @property
-    def at_once(self) -> sparse.csr_array:
-        """The players' responses to each other within a period."""
-        return self.weights[:, : self.size]
 
-    def sources(self, series: Series) -> Series:
-        """Return the players' prepared series, followed by all of their other sources."""
-        if self.controls is not None:
-            setting: Setting = series.setting
-            panel = controls_as_players(setting, self.blocks.n_actions)
-            series = stacked([series, self.controls.series(panel, replace(setting, controls=None))])
-        return stacked(list(with_past(series, self.strides, self.lags)))
+def _with_lingering_controls(system: System, cells: Floats, setting: Setting) -> System:
+    """Let controls enter with the shocks too, now and a period before, if the surprises show it.
 
-    def kept_residuals(self, filled: bool = False) -> Floats:
-        """Return u in the kept rows: NaN where a cell is missing, unless gaps are `filled`."""
-        rows = np.nan_to_num(self.rows) if filled else self.rows
-        return rows[: self.size] - self.weights @ rows
+    That is how they act on a series that has inertia, or whose sources answer to them.
+    """
+    surprises = surprises_of(system, cells, setting, Limits())
+    ungrouped = replace(setting, groups=())
+    push = fit_baseline(surprises, ungrouped, np.zeros(len(cells)), (), 1)
+    push = replace(push, levels=push.levels.mean(axis=1, keepdims=True))
+    before, after = (np.nansum(own**2, axis=1) for own in (surprises, surprises - push.at(setting)))
+    degrees, counts = 2 * len(push.names), np.sum(~np.isnan(surprises), axis=1)
+    gains = ratio((before - after) * (counts - degrees).clip(0), after)
+    criterion = Criterion.of(surprises[spread_over(gains, settings.SAMPLED_SERIES)])
+    return replace(system, push=push) if criterion.admits(gains, degrees) else system

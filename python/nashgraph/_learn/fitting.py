@@ -1,67 +1,186 @@
-"""The choices that come between preparing a panel and estimating its game."""
+"""The stages of a fit, from a panel to its model."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from .._base.arguments import Floats, Mask
+from .._clean.cleaning import Cleaned, clean
+from .._data.panel import Panel
+from .._data.past import Past
 from .._data.setting import Setting
-from .._prepare.columns import Columns
-from .._prepare.pipeline import Pipeline, Recipe
-from .lags import find_lags
-from .method import Estimate, Method, Scope
-from .selection import Selection
-from .shock_count import find_shocks, fixed_shocks
-from .sources import controls_as_players
+from .._game.game import assemble
+from .._model.lag_matrix import LagMatrix
+from .._model.model import Model, Surprises, Verdict, history_depth
+from .._model.preparation import Preparation
+from .._model.scatter import Scatter
+from .._model.system import System, add_responses
+from .calibration import Calibration
+from .dynamics import Drifts, Dynamics, TimeTerms
+from .long_run import LongRun, offsets
+from .method import Estimate
+from .options import Options
+from .responses import Responses, refit
+from .search import search
+from .seasons import given_season
+from .stability import stability
+from .whitening import Whitened
+
+_TOLERANCE = 1e-8  # Players who share a relation share its estimate, so this allows for round-off.
+_KEPT_ROWS = 2000
 
 
-def remove_common_shocks(pipeline: Pipeline, wanted: str | int, scope: Scope) -> Estimate | None:
-    """Return the estimate under measurement noise, if one was needed to decide against them."""
-    columns = pipeline.columns()
-    shocks = (
-        find_shocks(columns, scope) if isinstance(wanted, str) else fixed_shocks(columns, wanted)
+class Fit(NamedTuple):
+    """A model, and the findings behind it that only its description needs."""
+
+    model: Model
+    cleaned: Cleaned
+    whitened: Whitened
+    seasonal_lags: tuple[int, ...]  # That some series' memory uses.
+
+
+def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
+    cleaned = clean(panel, setting, options.rescale, options.in_time_order, options.skip)
+    stages = _Stages(panel, setting, options, cleaned, _time_terms(cleaned, setting, options))
+    whitened, estimate = search(stages.whiten, options)
+    responses = stages.responses(whitened, estimate)
+    long_run = stages.long_run(whitened, estimate, responses)
+    dynamics = stages.around(long_run.links, whitened, responses.wanders.ravel())
+    scatter = stages.scatter(whitened, estimate, dynamics)
+    model = stages.model(X, whitened, estimate, long_run, dynamics.system, scatter)
+    return Fit(model, cleaned, whitened, stages.terms.lags_in(whitened.dynamics))
+
+
+def _time_terms(cleaned: Cleaned, setting: Setting, options: Options) -> TimeTerms:
+    given = tuple(map(given_season, options.seasons or ()))
+    terms = TimeTerms(
+        options.scope.limits, options.allows("filter"), options.allows("trends"), given
     )
-    if isinstance(shocks, Estimate):
-        return shocks
-    if shocks is not None:
-        pipeline.remove(shocks)
-    return None
-
-
-def own_controls(setting: Setting, recipe: Recipe, n_actions: int) -> Pipeline | None:
-    """Prepare each player's own controls, which may move its followers too."""
-    if setting.controls is None or not setting.controls.own:
-        return None
-    skip = recipe.skip | {"totals", "shares", "repeats", "weights"}
-    return Pipeline(
-        controls_as_players(setting, n_actions),
-        replace(setting, controls=None),
-        replace(recipe, rescale=None, skip=skip),
+    return terms.with_seasons(
+        cleaned.cells, setting, options.in_time_order and options.seasons is None
     )
 
 
 @dataclass(frozen=True, eq=False)
-class NoiseModels(Method):
-    """Measurement noise if it is wanted or the data bear it out, and otherwise private shocks."""
+class _Stages:
+    panel: Panel
+    setting: Setting
+    options: Options
+    cleaned: Cleaned
+    terms: TimeTerms
 
-    noise_model: str
-    lags: int | None  # None to find them.
-    controls: Columns | None
-    measured: Estimate | None  # If the data are already known to bear that out.
+    def whiten(self, shared: bool) -> Whitened:
+        """Leave of each series what its own past and its baseline do not explain."""
+        return Whitened.of(self.cleaned, self.setting, self.terms, self.options, shared)
 
-    def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
-        if self.measured is not None and self.noise_model == "auto":
-            return self.measured
-        if self.noise_model == "measurement":
-            return Selection(self.scope, "measurement").estimate(columns, progress)
-        lags = find_lags(columns, self.controls, self.scope) if self.lags is None else self.lags
-        if lags == 0 and self.controls is None:
-            return Selection(self.scope, self.noise_model).estimate(columns, progress)
-        # Relations hold within a period, but noise on persistent series can pass for a delay.
-        status = "imposed"
-        if self.noise_model == "auto":
-            measured = Selection(self.scope, "if measured").estimate(columns)
-            if measured.noise_model:
-                return measured
-            status = measured.status
-        shocks = Selection(self.scope, "shocks", lags, self.controls).estimate(columns, progress)
-        return replace(shocks, status=status)
+    def responses(self, whitened: Whitened, estimate: Estimate) -> Responses:
+        """Estimate the responses along the edges that were found."""
+        if estimate.noise_model != "shocks":
+            return Responses.as_found(estimate.terms, self.panel.shape[1])
+        data = whitened.dynamics, self.cleaned.cells, self.setting, whitened.units.ravel()
+        return refit(estimate.terms, *data, self.options.scope.limits)
+
+    def long_run(self, whitened: Whitened, estimate: Estimate, responses: Responses) -> LongRun:
+        """Add them up into the game."""
+        units, options = whitened.units, self.options
+        found = LongRun.of(responses, estimate, units, whitened.scale.reshape(units.shape) > 0)
+        if options.n_resamples:
+            shares = stability(estimate.method, found.blocks.codes, whitened.columns, options)
+            found.columns["stability"] = shares
+        return found.with_totals(self.cleaned.totals)
+
+    def around(self, links: LagMatrix, whitened: Whitened, wanders: Mask) -> Dynamics:
+        """Fit the baseline and the memory of what the links leave of each series."""
+        cells, setting, grid = self.cleaned.cells, self.setting, self.setting.grid
+        if not links.by_delay:
+            return whitened.dynamics
+        x = grid.spread(cells)
+        blank = np.isnan(x)
+        if blank.any():
+            x = np.where(blank, whitened.dynamics.system.expect(x, setting).values, x)
+            x[whitened.scale == 0] = np.nan_to_num(x[whitened.scale == 0])
+        rest = x - add_responses(links, x, grid, np.zeros(1))
+        if blank.any():
+            # A shock is not observed where the gaps in its sources leave more doubt than it has.
+            squared = replace(
+                links, entries=links.entries._replace(weights=links.entries.weights**2)
+            )
+            doubts = add_responses(squared, blank * whitened.scale[:, None] ** 2, grid, np.zeros(1))
+            rest[blank | (doubts > whitened.scale[:, None] ** 2 / 4)] = np.nan
+        # The links multiply any error in a drift, so the actions keep the drifts that they show.
+        slopes = whitened.dynamics.system.baseline.slopes
+        drifts = Drifts(wanders, slopes - links.summed() @ slopes)
+        dynamics = self.terms.fit(grid.gathered(rest), setting, drifts=drifts)
+        return dynamics._replace(system=replace(dynamics.system, links=links))
+
+    def scatter(self, whitened: Whitened, estimate: Estimate, dynamics: Dynamics) -> Scatter:
+        """Measure the shocks. Best predictors are used as they are, with the search's common shocks."""
+        options, modelled = self.options, estimate.noise_model is not None
+        data = self.cleaned.cells, self.setting, whitened.scale == 0
+        n_common = options.common_shocks if modelled else whitened.loadings.shape[1]
+        calibration = Calibration.of(whitened.dynamics.system, dynamics, *data)
+        return calibration.scatter(whitened.n_actions, n_common, modelled, options.in_time_order)
+
+    def model(
+        self, X: Any, whitened: Whitened, estimate: Estimate, long_run: LongRun, system: System, scatter: Scatter
+    ) -> Model:
+        panel, cleaned, shape = self.panel, self.cleaned, self.panel.shape[1:]
+        alone, idle = whitened.dynamics.system, whitened.scale == 0
+        past = Past.of(X, panel, self.setting, history_depth(alone, system, scatter.volatile))
+        mean, scale = cleaned.mean.reshape(shape), whitened.units
+        constant = (idle & ~cleaned.is_total).reshape(shape)
+        labels = panel.players, panel.actions
+        preparation = Preparation(
+            (), (), mean, scale, constant, cleaned.missing, *labels,
+            self.options.in_time_order, cleaned.cleaning, alone, past.clock,
+        )  # fmt: skip
+        offset = offsets(long_run.blocks, mean, scale, constant)
+        verdict = Verdict(
+            estimate.name,
+            estimate.noise_model,
+            estimate.status,
+            estimate.noise,
+            estimate.alpha,
+            max(estimate.delays, default=0),
+            estimate.capped,
+            long_run.shrunk,
+        )
+        return Model(
+            assemble(long_run.blocks, *labels, offset=offset, tolerance=_TOLERANCE),
+            *long_run.split(),
+            _noise_scale(estimate, whitened, scale),
+            verdict,
+            preparation,
+            system,
+            scatter,
+            _kept_surprises(whitened, estimate.delays),
+            past,
+            len(panel),
+        )
+
+
+def _noise_scale(estimate: Estimate, whitened: Whitened, scale: Floats) -> Floats | None:
+    """Return the size of each series' noise, which the time filter amplified, or of its shock."""
+    if estimate.noise_variances is None:
+        return None
+    units = whitened.columns.units if estimate.noise_model == "measurement" else scale.ravel()
+    return (np.sqrt(estimate.noise_variances) * units).reshape(scale.shape)
+
+
+def _kept_surprises(whitened: Whitened, delays: tuple[int, ...]) -> Surprises:
+    series, strides = whitened.series, whitened.series.strides()
+    used = np.flatnonzero(series.weight)
+    kept: Any = used[:: -(-len(used) // _KEPT_ROWS)]
+    share, weight = len(kept) / len(used), series.weight[kept]
+    kept = slice(None) if len(kept) == len(series.weight) else kept
+    rows = np.empty((len(delays) + 1, len(series.values), len(weight)), np.float32)
+    for out, delay in zip(rows, (0, *delays), strict=True):
+        own = series.earlier(strides, delay) if delay else series
+        out[:] = own.values[:, kept]
+        if not own.seen.all():
+            out[~own.seen[:, kept]] = np.nan
+    calm = weight / series.setting.weight[kept]
+    return Surprises(rows, weight, calm, whitened.columns.counts, share, whitened.loadings)

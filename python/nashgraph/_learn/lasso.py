@@ -9,9 +9,11 @@ import numpy as np
 
 from .._base.arguments import Floats
 from .._game.game import Game
-from .._prepare.columns import Columns
 from .._solve.solver import alpha_max, solve
-from .method import Edges, Estimate, Method, Scope
+from .columns import Columns
+from .method import Estimate, Method
+from .scope import Scope
+from .sources import Terms
 
 _CV_GRID = np.geomspace(1, 0.01, 20)
 _CV_TOL = 1e-4  # Far below the noise in held-out errors.
@@ -27,7 +29,7 @@ class Lasso(Method):
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
         options = _options(self.scope, columns)
         solution = solve(columns.values, self.alpha, progress=progress, **options)
-        return Estimate(Edges.untested(solution.game.blocks), self, self.name, alpha=self.alpha)
+        return Estimate(Terms.untested(solution.game.blocks), self, self.name, alpha=self.alpha)
 
 
 def cross_validated(scope: Scope, columns: Columns, cv: Any) -> Lasso:

@@ -11,15 +11,13 @@ import numpy as np
 from .._base.arguments import one_of, real_number, whole_number
 from .._base.labels import Labels
 from .._base.native import Limits
+from .._clean import rescale
 from .._data.edge_lists import distinct_edges, edge_list, known_and_forbidden
-from .._prepare import rescale
-from .._prepare.columns import Columns
-from .._prepare.pipeline import OPTIONAL, Pipeline, Recipe
-from .fitting import NoiseModels
-from .lasso import Lasso, cross_validated
-from .method import Estimate, Method, Scope
-from .selection import Selection
+from .._data.setting import Setting
+from .options import Options
+from .scope import Scope
 
+_OPTIONAL = ("codes", "repeats", "totals", "shares", "trends", "filter", "weights")
 _GRAPHS = ("known_edges", "forbidden_edges", "candidates")
 
 
@@ -47,23 +45,54 @@ def check(given: Any) -> None:
             raise TypeError(f"{name} would be used up by one fit; pass list({name})")
 
 
-def recipe(given: Any) -> Recipe:
+def options(given: Any, players: Labels, setting: Setting) -> Options:
+    """Return the options of checked parameters, for a panel of these players and rows."""
+    return Options(
+        _scope(given, players),
+        given.alpha,
+        given.noise_model,
+        _delays(given, int(np.ptp(setting.time)) + 1),
+        given.rescale,
+        bool(given.time_filter),
+        _seasons(given.season),
+        None if isinstance(given.common_shocks, str) else int(given.common_shocks),
+        _skipped(given),
+        given.cv,
+        given.n_resamples,
+        given.random_state,
+        given.progress,
+    )
+
+
+def _skipped(given: Any) -> frozenset[str]:
     skip = {given.skip} if isinstance(given.skip, str) else set(given.skip)
     for step in skip:
-        one_of("each step in skip", step, OPTIONAL)
+        one_of("each step in skip", step, _OPTIONAL)
     if given.noise_model == "measurement":  # A sum is then a relation like any other.
         skip |= {"shares", "totals"}
-    season: Any = () if given.season is None else given.season
+    return frozenset(skip)
+
+
+def _seasons(season: Any) -> tuple[float, ...] | None:
     if isinstance(season, str):
         one_of("season, unless it is a period or None,", season, ("auto",))
-    else:
-        season = tuple(real_number("season", period) for period in np.ravel(season).tolist())
-        if min(season, default=2) < 2:
-            raise ValueError(f"season must be at least 2 periods, got {given.season}")
-    return Recipe(given.rescale, bool(given.time_filter), season, frozenset(skip))
+        return None
+    listed = [] if season is None else np.ravel(season).tolist()
+    lengths = tuple(real_number("season", length) for length in listed)
+    if min(lengths, default=2) < 2:
+        raise ValueError(f"season must be at least 2 periods, got {season}")
+    return lengths
 
 
-def scope(given: Any, players: Labels) -> Scope:
+def _delays(given: Any, periods: int) -> tuple[int, ...] | None:
+    if isinstance(given.lags, str):
+        return None if given.time_filter else ()
+    if 2 * given.lags > periods:
+        raise ValueError(f"lags must be at most half of the {periods} periods")
+    return tuple(range(1, given.lags + 1))
+
+
+def _scope(given: Any, players: Labels) -> Scope:
     listed, most = given.candidates, given.max_neighbours
     return Scope(
         known_and_forbidden(given.known_edges, given.forbidden_edges, players),
@@ -72,30 +101,6 @@ def scope(given: Any, players: Labels) -> Scope:
         Limits.of(given.n_threads, given.max_memory),
         given.client,
     )
-
-
-def method(
-    given: Any, scope: Scope, columns: Columns, controls: Pipeline | None, measured: Estimate | None
-) -> Method:
-    setting = columns.series.setting
-    if given.alpha == "auto":
-        lags = (
-            (None if given.time_filter else 0) if isinstance(given.lags, str) else int(given.lags)
-        )
-        if lags is not None and 2 * lags > np.ptp(setting.time) + 1:
-            raise ValueError(f"lags must be at most half of the {np.ptp(setting.time) + 1} periods")
-        return NoiseModels(
-            scope,
-            given.noise_model,
-            lags,
-            None if controls is None else controls.columns(),
-            measured,
-        )
-    if given.alpha == "ebic":
-        return Selection(scope, "none")
-    if given.alpha == "cv":
-        return cross_validated(scope, columns, given.cv)
-    return Lasso(scope, np.full(columns.n_players, float(given.alpha)))
 
 
 def plain(parameters: dict[str, Any], players: Labels) -> dict[str, Any]:

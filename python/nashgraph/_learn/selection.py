@@ -12,9 +12,9 @@ from .._base.arguments import Ints
 from .._base.extras import progress_bar
 from .._base.native import Limits, core
 from .._game.blocks import BlockMatrix
-from .._game.spectrum import stabilised
-from .._prepare.columns import Columns
-from .method import Edges, Estimate, Method, Scope
+from .columns import Columns
+from .method import Estimate, Method
+from .scope import Scope
 from .sources import Sources
 
 _NAMES = {"measurement": "noise floor", "shocks": "shocks", "none": "ebic"}
@@ -25,21 +25,11 @@ class Selection(Method):
     """The core's selection, under a noise model or, with "none", by prediction alone."""
 
     noise_model: str  # "auto", "measurement", "shocks", "if measured" or "none"
-    lags: int = 0
+    delays: tuple[int, ...] = ()
     controls: Columns | None = None  # Each player's own, which may move its followers too.
 
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
-        sources = Sources.of(columns, self.controls, self.lags)
-        estimate = self.among(sources, progress=progress)
-        estimate = replace(
-            estimate, edges=sources.in_total(estimate.edges), by_source=estimate.edges.blocks
-        )
-        if estimate.noise_model != "shocks":
-            return estimate
-        stable = stabilised(estimate.edges.blocks)
-        if stable is None:
-            return estimate
-        return replace(estimate, edges=estimate.edges._replace(blocks=stable), shrunk=True)
+        return self.among(Sources.of(columns, self.controls, self.delays), progress=progress)
 
     def among(
         self, sources: Sources, targets: Ints | None = None, progress: bool = False
@@ -73,14 +63,14 @@ class Selection(Method):
         covariances = found["covariances"].reshape(-1, k, k)
         direction = np.array(found["directions"], dtype=object)
         return Estimate(
-            Edges(blocks, found["evidence"], covariances, sources.delay[blocks.columns], direction),
+            sources.terms(blocks, found["evidence"], covariances, direction),
             replace(self, noise_model=found["model"]),
             _NAMES[found["model"]],
             None if found["model"] == "none" else found["model"],
             found["status"],
             found["noise"],
             found["noise_variances"][: n * k],
-            lags=self.lags,
+            delays=self.delays,
             capped=tuple(found["capped"].tolist()),
         )
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from .._base.arguments import Floats, Ints
-from .._game.blocks import BlockMatrix
-from .._prepare.columns import Columns
-from .._prepare.common_shocks import CommonShocks, principal_components
-from .._prepare.series import spread_over
-from .method import Estimate, Scope
+from .._data.series import spread_over
+from .columns import Columns
+from .common_shocks import CommonShocks, principal_components, scaled_rows
+from .method import Estimate
+from .scope import Scope
 from .selection import Selection
-from .sources import Sources
+from .sources import Sources, Terms
 
 _MOST = 24
 _SERIES_PER_SHOCK = 3  # Fewer cannot identify loadings.
@@ -41,10 +41,14 @@ def fixed_shocks(columns: Columns, count: int) -> CommonShocks | None:
         raise ValueError(f"common_shocks must be below {min(series.values.shape)}, got {count}")
     if count == 0 or not series.values.any():
         return None
-    return CommonShocks.fit(series, columns.n_actions, principal_components(series, count)[1])
+    return CommonShocks.fit(
+        series, columns.n_actions, principal_components(scaled_rows(series), count)[1]
+    )
 
 
-def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
+def find_shocks(
+    whole: Columns, scope: Scope, may_be_measured: bool
+) -> tuple[CommonShocks | None, Estimate | None]:
     """Return the common shocks with which some players are best predicted, if any are needed, or
     else the relations under measurement noise, if those had to be found to rule them out.
 
@@ -55,8 +59,8 @@ def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
     live = np.flatnonzero(series.seen.reshape(columns.n_players, -1).any(axis=1))
     most = min(_MOST, len(live) // _SERIES_PER_SHOCK * k, int(np.median(columns.counts)) // 8)
     if most < 1 or len(live) < 2 * _SERIES_PER_SHOCK:
-        return None
-    values, directions = principal_components(series, most + 1)
+        return None, None
+    values, directions = principal_components(scaled_rows(series), most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
     narrow = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
     best, best_gain, simplest, contest = None, 0.0, 0.0, None
@@ -75,22 +79,22 @@ def find_shocks(whole: Columns, scope: Scope) -> CommonShocks | Estimate | None:
         doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
         if gain > max(best_gain, _CLEAR_GAIN * doubt):
             best, best_gain, simplest = shocks, gain, neighbours
-    if best is None or contest is None:
-        return None
+    if best is None or contest is None or not may_be_measured:
+        return best, None
     low, middle = np.quantile(best.shares[best.shares > 0], [_SLIGHT, 1 / 2])
     if len(live) > _LARGE and low > _SLIGHT and middle < 1 - _SLIGHT:
-        return best
+        return best, None
     # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
     # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
     measured = Selection(scope, "if measured").estimate(whole)
     if measured.noise_model is None or measured.noise_variances is None:
-        return best
-    sources = np.diff(measured.edges.blocks.starts)[contest.probes].mean()
+        return best, None
+    sources = np.bincount(measured.terms.targets, minlength=whole.n_players)[contest.probes].mean()
     # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
     worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), _SHORTER)
     as_short = sources < simplest + worth * len(best.scores) / k
     exact = np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT
-    return measured if as_short or exact else best
+    return (None, measured) if as_short or exact else (best, None)
 
 
 def _counts_to_try(values: Floats) -> list[int]:
@@ -117,7 +121,7 @@ class _Contest:
         """Return the mean gain in edges, limited per player, and the mean neighbours left."""
         series = self.columns.series
         freed = series.take(np.arange(len(series.values)))
-        shocks.apply(freed)
+        shocks.remove(freed)
         predictors = self._predictors(replace(self.columns, series=freed))
         estimates, scores = shocks.scores @ series.values, []
         for player in self.probes:
@@ -133,18 +137,14 @@ class _Contest:
                 )
             )
         gains = np.clip((self.plain - scores) / self.prices[self.probes], -2, 2)
-        return float(gains.mean()), len(predictors.columns) / len(self.probes)
+        return float(gains.mean()), len(predictors.sources) / len(self.probes)
 
-    def _predictors(self, columns: Columns) -> BlockMatrix:
-        return (
-            Selection(self.scope, "none")
-            .among(Sources.of(columns, None, 0), self.probes)
-            .edges.blocks
-        )
+    def _predictors(self, columns: Columns) -> Terms:
+        return Selection(self.scope, "none").among(Sources.of(columns), self.probes).terms
 
-    def _score(self, player: int, predictors: BlockMatrix, shocks: Floats | None = None) -> float:
+    def _score(self, player: int, predictors: Terms, shocks: Floats | None = None) -> float:
         series, k = self.columns.series, self.k
-        neighbours = predictors.columns[predictors.starts[player] : predictors.starts[player + 1]]
+        neighbours = predictors.sources[predictors.targets == player]
         cells = series.values.reshape(-1, k, len(self.root))
         design = cells[neighbours].reshape(-1, len(self.root))
         own = cells[player][cells[player].any(axis=1)]

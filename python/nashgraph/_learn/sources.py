@@ -2,44 +2,65 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from .._base.arguments import Ints, Mask
+from .._base.arguments import Floats, Ints, Mask
 from .._base.sparse_rows import SparseRows
-from .._data.panel import Panel
-from .._data.setting import Setting
+from .._data.series import Series
 from .._game.blocks import BlockMatrix
-from .._prepare.columns import Columns
-from .._prepare.series import Series
-from .method import Edges, Scope
-
-_MOST_INERTIA = 0.95  # Of a player's response to its own past, when the long run is worked out.
+from .._model.lag_matrix import LagMatrix
+from .columns import Columns
+from .scope import Scope
 
 
-def controls_as_players(setting: Setting, n_actions: int) -> Panel:
-    """Return each player's own controls as further players, with k of them to a block."""
-    assert setting.controls is not None
-    values = setting.controls.values.T
-    padded = np.pad(values, ((0, 0), (0, 0), (0, -values.shape[2] % n_actions)))
-    return Panel(padded.reshape(len(values), -1, n_actions))
+class Terms(NamedTuple):
+    """Responses of players to players, each at one delay, in the order of their targets."""
+
+    targets: Ints
+    sources: Ints
+    delays: Ints
+    weights: Floats  # (terms, k, k)
+    evidence: Floats  # A Wald statistic, or NaN if the method has none.
+    covariances: Floats  # (terms, k, k): of the estimates on each block's diagonal.
+    directions: NDArray[Any]  # "one-way", "mutual" or "undetermined"
+    refitted: Mask  # Whether the weights are no longer those of the search.
+
+    @classmethod
+    def untested(cls, blocks: BlockMatrix) -> Terms:
+        count, unknown = len(blocks.columns), np.full(blocks.values.shape, np.nan)
+        directions, no = np.full(count, "undetermined", object), np.zeros(count, bool)
+        ends = blocks.targets, blocks.columns, np.zeros(count, int)
+        return cls(*ends, blocks.values, unknown[:, 0, 0], unknown, directions, no)
+
+    def keep(self, kept: Any) -> Terms:
+        return Terms(*(column[kept] for column in self))
+
+    def pairs(self, n_players: int) -> Ints:
+        """Return the `codes` of the edges among the players."""
+        return self.targets * np.int64(n_players) + self.sources
+
+    def links(self, n_players: int) -> LagMatrix:
+        size = n_players * self.weights.shape[1]
+        by_delay = {
+            delay: BlockMatrix.of_edges(
+                own.sources, own.targets, own.weights, n_players
+            ).to_sparse()
+            for delay in np.unique(self.delays).tolist()
+            for own in [self.keep(self.delays == delay)]
+        }
+        return LagMatrix.of(by_delay, (size, size))
 
 
 def stacked(parts: list[Series]) -> Series:
     if len(parts) == 1:
         return parts[0]
     values, seen = np.vstack([p.values for p in parts]), np.vstack([p.seen for p in parts])
-    return replace(parts[0], values=values, seen=seen, taken=None)
-
-
-def with_past(series: Series, strides: Ints, lags: int) -> Iterator[Series]:
-    """Yield the series, and then the same at each delay."""
-    yield series
-    for _ in range(lags):
-        yield (series := series.earlier(strides))
+    return replace(parts[0], values=values, seen=seen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,30 +74,44 @@ class Sources:
     is_control: Mask
 
     @classmethod
-    def of(cls, columns: Columns, controls: Columns | None, lags: int) -> Sources:
+    def of(
+        cls, columns: Columns, controls: Columns | None = None, delays: tuple[int, ...] = ()
+    ) -> Sources:
         """`controls` holds a whole number of blocks of k series for each player."""
         n, k = columns.n_players, columns.n_actions
         now = [columns] if controls is None else [columns, controls]
         owner = np.concatenate([np.arange(part.n_players) * n // part.n_players for part in now])
-        is_control = np.arange(len(owner)) >= n
-        if lags or controls is not None:
+        is_control, copies = np.arange(len(owner)) >= n, len(delays) + 1
+        if delays or controls is not None:
             series = stacked([part.series for part in now])
-            periods = list(with_past(series, series.strides(), lags))
+            strides = series.strides()
+            periods = [series, *(series.earlier(strides, delay) for delay in delays)]
             observed = [period.seen[: n * k].any(axis=0) for period in periods[1:]]
             weight = columns.weight * np.all(observed, axis=0)
             if not weight.any():
-                raise ValueError(f"lags={lags} leaves no row whose earlier rows were all observed")
+                raise ValueError(
+                    f"lags={max(delays)} leaves no row whose earlier rows were all observed"
+                )
             columns = Columns(
                 replace(stacked(periods), weight=weight),
                 k,
-                np.concatenate([part.efficiency for part in now] * (lags + 1)),
-                np.concatenate([part.units for part in now] * (lags + 1)),
+                np.concatenate([part.efficiency for part in now] * copies),
+                np.concatenate([part.units for part in now] * copies),
             )
-        delay = np.repeat(np.arange(lags + 1), len(owner))
-        return cls(columns, n, np.tile(owner, lags + 1), delay, np.tile(is_control, lags + 1))
+        delay = np.repeat([0, *delays], len(owner))
+        return cls(columns, n, np.tile(owner, copies), delay, np.tile(is_control, copies))
+
+    def terms(
+        self, blocks: BlockMatrix, evidence: Floats, covariances: Floats, directions: NDArray[Any]
+    ) -> Terms:
+        """Return the edges from these sources as responses to the players behind them."""
+        ends = blocks.targets, self.owner[blocks.columns], self.delay[blocks.columns]
+        found = Terms(*ends, blocks.values, evidence, covariances, directions, evidence < 0)
+        return found.keep(~self.is_control[blocks.columns])
 
     def widen(self, scope: Scope) -> Scope:
-        """Make each rule on an edge hold at every delay. Known edges are known without one."""
+        """Make each rule on an edge hold at every delay. Known edges are known without one, and so
+        is each player's response to its own controls."""
         total = len(self.owner)
         if total == self.n_players:
             return scope
@@ -90,52 +125,16 @@ class Sources:
             return sources[kept], targets[kept]
 
         factors, candidates = scope.factors, scope.candidates
+        own = np.flatnonzero(self.is_control & (self.delay == 0))
+        known, barred = np.array([own, self.owner[own]]), np.zeros((2, 0), int)
         if factors is not None:
-            known = factors.keep(factors.values == 0)
-            barred = spread(factors.keep(factors.values > 0), False)
-            values = np.repeat([0, np.inf], [len(known.columns), len(barred[0])])
-            ends = np.append(known.columns, barred[0]), np.append(known.targets, barred[1])
-            factors = SparseRows.of_edges(*ends, values, total)
+            given = factors.keep(factors.values == 0)
+            known = np.hstack([known, [given.columns, given.targets]])
+            barred = np.array(spread(factors.keep(factors.values > 0), False))
+        if factors is not None or len(own):
+            values = np.repeat([0, np.inf], [known.shape[1], barred.shape[1]])
+            factors = SparseRows.of_edges(*np.hstack([known, barred]), values, total)
         if candidates is not None:
             sources, targets = spread(candidates, True)
             candidates = SparseRows.of_edges(sources, targets, np.empty((len(sources), 0)), total)
         return scope._replace(factors=factors, candidates=candidates)
-
-    def in_total(self, edges: Edges) -> Edges:
-        """Return each player's long-run response to the others, with the delay that shows it best.
-
-        With A its response to its own past, that is (I − A)⁻¹ times the sum over delays.
-        """
-        n, blocks = self.n_players, edges.blocks
-        if len(self.owner) == n:
-            return edges
-        k, targets, owners = blocks.n_actions, blocks.targets, self.owner[blocks.columns]
-        actions = ~self.is_control[blocks.columns]
-        inertia = np.zeros((n, k, k))
-        np.add.at(
-            inertia,
-            targets[actions & (owners == targets)],
-            blocks.values[actions & (owners == targets)],
-        )
-        radius = np.abs(np.linalg.eigvals(inertia)).max(axis=1)
-        inertia *= (_MOST_INERTIA / np.maximum(radius, _MOST_INERTIA))[:, None, None]
-        gain = np.linalg.inv(np.eye(k) - inertia)
-
-        codes = targets * n + owners
-        kept = np.flatnonzero(actions & (owners != targets))
-        kept = kept[np.lexsort((-edges.evidence[kept], codes[kept]))]
-        pairs, first = np.unique(codes[kept], return_index=True)
-        best, delay = kept[first], self.delay[blocks.columns]
-        weights, covariances = (
-            np.add.reduceat(each[kept], first) if len(kept) else each[kept]
-            for each in (blocks.values, edges.covariances)
-        )
-        own = gain[pairs // n]
-        covariances *= np.sum(own**2, axis=(1, 2), keepdims=True) / k
-        undetermined = codes[kept][(delay[kept] == 0) & (edges.direction[kept] == "undetermined")]
-        direction = np.where(
-            np.isin(pairs % n * n + pairs // n, pairs), "mutual", "one-way"
-        ).astype(object)
-        direction[np.isin(pairs, undetermined)] = "undetermined"
-        total = BlockMatrix.of_edges(pairs % n, pairs // n, own @ weights, n)
-        return Edges(total, edges.evidence[best], covariances, delay[best], direction)

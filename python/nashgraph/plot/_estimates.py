@@ -17,7 +17,7 @@ from . import _canvas as canvas
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .._learn.learner import GameLearner
+    from .._learner import GameLearner
     from .._solve.solver import Solution
 
 _REACH = 1.96  # Standard errors, in a 95% interval.

@@ -1,0 +1,70 @@
+"""Sparse responses of series to other series, at once and with delays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._base.arguments import Floats, Ints
+from .._base.lazy import lazy
+from .._base.value import Value
+
+
+class Entries(NamedTuple):
+    """The target gains `weights` times the source of so many periods before."""
+
+    targets: Ints
+    sources: Ints
+    delays: Ints
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LagMatrix(Value):
+    """W(L) = Σ_l W_l L^l, where L is the lag operator."""
+
+    entries: Entries
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, by_delay: Mapping[int, Any], shape: tuple[int, int]) -> LagMatrix:
+        """Take the nonzero entries of a dense or sparse matrix for each delay."""
+        parts: list[tuple[Any, ...]] = [(*np.zeros((3, 0), int), np.zeros(0))]
+        for delay in sorted(by_delay):
+            own = sparse.coo_array(sparse.csr_array(by_delay[delay]))
+            columns = own.row, own.col, np.full(own.nnz, delay), own.data
+            parts.append(tuple(column[own.data != 0] for column in columns))
+        return cls(Entries(*map(np.concatenate, zip(*parts, strict=True))), shape)
+
+    @lazy
+    def by_delay(self) -> dict[int, sparse.csr_array]:
+        """Each W_l that has an entry. None of those is 0, so a NaN reaches only what needs it."""
+        targets, sources, delays, weights = self.entries
+        chosen = {delay: delays == delay for delay in np.unique(delays).tolist()}
+        return {
+            delay: sparse.csr_array((weights[own], (targets[own], sources[own])), self.shape)
+            for delay, own in chosen.items()
+        }
+
+    @property
+    def at_once(self) -> sparse.csr_array:
+        return self.by_delay.get(0, sparse.csr_array(self.shape))
+
+    @property
+    def reach(self) -> int:
+        return max(self.by_delay, default=0)
+
+    def summed(self, kept: Any = slice(None)) -> sparse.csr_array:
+        """Return W(1), the sum over delays, of all entries or of some."""
+        targets, sources, _, weights = (column[kept] for column in self.entries)
+        return sparse.csr_array((weights, (targets, sources)), self.shape)
+
+    def plus(self, by_delay: Mapping[int, Any]) -> LagMatrix:
+        own = dict(self.by_delay)
+        for delay, matrix in by_delay.items():
+            own[delay] = own[delay] + matrix if delay in own else matrix
+        return LagMatrix.of(own, self.shape)

@@ -1,1 +1,0 @@
-"""The fitted steps that turn a raw panel into standardised series, and back."""

@@ -1,0 +1,1 @@
+"""Findings and fitted models, in words."""
