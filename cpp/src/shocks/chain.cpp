@@ -19,11 +19,6 @@ constexpr double kHopeless = 10;      // In score: a chance of under one in a hu
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 
-// Where many links only just pay their price, as many more only just fail to. So each such link per
-// player allows this many times more false ones than an empty game would have. At 200 observations
-// that is one false link for every five of them.
-const double kFalseDiscoveries = getenv("FD") ? atof(getenv("FD")) : 20;
-
 /// A number in [0, 1) that depends only on its arguments: Steele, Lea and Flood's SplitMix64.
 double uniform(Index link, Index sweep) {
   auto bits = static_cast<std::uint64_t>(link * 4096 + sweep + 1) * 0x9E3779B97F4A7C15U;
@@ -67,7 +62,7 @@ void Chain::disturb_all() {
 
 bool Chain::promising(const Link& link) const {
   return heat * link.leftover > kPromising * link.link_price &&
-         heat * link.leftover * link.inflation > link.link_price - discount_ - kHopeless;
+         heat * link.leftover * link.inflation > link.link_price - kHopeless;
 }
 
 bool Chain::due(Index index) const {
@@ -92,7 +87,7 @@ PerState Chain::scores(const Link& link, const PerState& misfits) const {
   for (int state = 0; state < kStates; ++state) {
     all[state] = heat * misfits[state] + (state == kFree ? link.free_price : 0);
     if (state != kUnlinked)
-      all[state] += link.link_price - discount_ + (link.inside ? state_prices_[state] : 0);
+      all[state] += link.link_price + (link.inside ? state_prices_[state] : 0);
   }
   return all;
 }
@@ -128,12 +123,8 @@ State Chain::drawn(Index index) const {
 // Each kind of link is priced by how rare it is among the others, as if one of each had been seen.
 void Chain::learn_prices() {
   PerState counts{0, 0.5, 0.5, 1, 1};
-  double weak = 0;
   for (const Link& link : links.all) {
-    if (!link.linked()) continue;
-    // Those that need the discount must not add to it.
-    if (link.gain() > link.link_price && link.gain() < 2 * link.link_price) ++weak;
-    if (!link.allowed[kTied]) continue;
+    if (!link.linked() || !link.allowed[kTied]) continue;
     const PerState shares = probabilities(link);
     for (int state = 1; state < kStates; ++state) counts[state] += shares[state];
   }
@@ -142,9 +133,6 @@ void Chain::learn_prices() {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   for (int state = 1; state < kStates; ++state)
     state_prices_[state] = -2 * std::log(counts[state] / total);
-  // Larger blocks have the power to do without the discount.
-  discount_ = 2 * std::log1p(kFalseDiscoveries * weak /
-                             static_cast<double>(data.problem.n_inside() * data.k() * data.k()));
 }
 
 Chain::Move Chain::move_to(Link& link, State state) {

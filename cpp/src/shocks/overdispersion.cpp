@@ -61,7 +61,7 @@ double cautious_median(std::vector<double>& values, double least) {
 
 }  // namespace
 
-double overdispersion(Chain& chain, double least_heat) {
+double overdispersion(Chain& chain) {
   const std::vector<const Link*> sample = sample_of_links(chain);
   const std::vector<Couple> couples = two_links_apart(chain, sample);
   std::vector<double> ratios(couples.size());
@@ -70,10 +70,6 @@ double overdispersion(Chain& chain, double least_heat) {
         chain.judges.own().leftover(couples[index]) / typical(chain.data, couples[index]);
     ratios[index] = std::isfinite(ratio) ? ratio : 1;
   });
-  for (const Link* link : sample) {
-    if (!getenv("NOWEAK") && link->gain() * least_heat < link->link_price)
-      ratios.push_back(link->gain() / typical(chain.data, *link));
-  }
   return cautious_median(ratios, 1);
 }
 

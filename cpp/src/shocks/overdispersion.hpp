@@ -9,9 +9,8 @@ namespace nashgraph {
 ///
 /// No linear model is exactly true of real data, so on long panels ever more links look
 /// significant. As in genomic control (Devlin and Roeder, 1999), the misfit is read from the median
-/// statistic, here among players two links apart and among the links too weak to pay at
-/// `least_heat`.
-double overdispersion(Chain& chain, double least_heat);
+/// statistic, here among players two links apart.
+double overdispersion(Chain& chain);
 
 /// The typical correlation between the sizes of linked players' shocks, which is 0 if shocks are
 /// independent. It is positive when responses bend, or vary from row to row. A linear fit then

@@ -41,7 +41,7 @@ void sweep_at(Chain& chain, double heat) {
 double credit(Chain& chain, double forgiven) {
   const double trusted = kTrustedLength * static_cast<double>(chain.data.k()) / chain.count;
   if (forgiven * trusted >= 1) return 1;
-  return std::max(forgiven * trusted, forgiven / overdispersion(chain, trusted));
+  return std::max(forgiven * trusted, forgiven / overdispersion(chain));
 }
 
 /// Starts afresh, and doubles the panel's length until it is whole or misfit shows. It stops, with

@@ -14,7 +14,8 @@ _DENSE = 400  # Actions in a component, up to which all of its eigenvalues are c
 _STEPS = 60  # Of the power method, per reading of the growth rate.
 _CLEAR = 0.95  # A growth rate below this needs no closer look.
 _POWER = 15  # Of W, whose eigenvalues lie farther apart than W's own.
-_SETTLES = 0.999  # The largest radius that a learned game is left with.
+_SETTLES = 0.999  # The largest radius that a learned game is left with,
+DAMPED = 0.99  # and the one that it gets if it had more.
 
 
 def radii(cycles: Cycles) -> Floats:
@@ -41,7 +42,7 @@ def damping(blocks: BlockMatrix) -> Floats:
     radius, component = radii(cycles), cycles.component[:: blocks.n_actions]
     owner = component[blocks.targets]
     runaway = (owner == component[blocks.columns]) & (radius[owner] >= _SETTLES)
-    return np.where(runaway, 0.99 / np.maximum(radius[owner], 0.99), 1)
+    return np.where(runaway, DAMPED / np.maximum(radius[owner], DAMPED), 1)
 
 
 def _sparse_radius(loops: sparse.csr_array) -> float:

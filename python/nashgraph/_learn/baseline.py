@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._base.arguments import Floats, Ints, Mask
-from .._data.series import ratio, weighted_sum
+from .._data.series import last_seen, ratio, weighted_sum
 from .._data.setting import Setting
 from .._model.baseline import Baseline, Season, control_responses, control_rows, seasonal_terms
 from .lag_products import inverse
@@ -69,6 +69,15 @@ def residuals_on(cells: Floats, terms: Floats, setting: Setting) -> Floats:
         slopes = _regress(cells[members][:, rows] * root, terms[:, rows] * root, np.empty(0))
         rest[members] -= slopes @ terms
     return rest
+
+
+def known_controls(setting: Setting) -> Floats:
+    """Return the `control_rows` about their means, with the last known value in each gap."""
+    assert setting.controls is not None
+    rows = control_rows(setting, setting.controls.names)
+    seen = ~np.isnan(rows)
+    rows = np.nan_to_num(rows - ratio(np.nansum(rows, axis=1), seen.sum(axis=1))[:, None])
+    return np.where(seen, rows, np.take_along_axis(rows, last_seen(seen).clip(0), axis=1))
 
 
 def group_means(cells: Floats, setting: Setting) -> Floats:

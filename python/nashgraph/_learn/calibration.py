@@ -37,7 +37,9 @@ class Calibration:
     spent: Floats  # and of its parameters.
 
     @classmethod
-    def of(cls, alone: System, dynamics: Dynamics, cells: Floats, setting: Setting, idle: Mask) -> Calibration:
+    def of(
+        cls, alone: System, dynamics: Dynamics, cells: Floats, setting: Setting, idle: Mask
+    ) -> Calibration:
         counts, system = np.sum(~np.isnan(cells), axis=1), dynamics.system
         wanted = int(np.clip(_CELLS // len(cells), *_ROWS))
         rows = setting.latest(-(-wanted // len(setting.starts)) + alone.reach)
@@ -46,7 +48,9 @@ class Calibration:
         spent = dynamics.spent + np.bincount(system.links.entries.targets, minlength=len(cells))
         return cls(system, read(alone, system, cells, setting), setting.grid, idle, counts, spent)
 
-    def scatter(self, k: int, n_common: int | None, from_followers: bool, in_time_order: bool) -> Scatter:
+    def scatter(
+        self, k: int, n_common: int | None, from_followers: bool, in_time_order: bool
+    ) -> Scatter:
         """Without `n_common`, the number of common shocks is the one that predicts best."""
         reading, grid = self.reading, self.grid
         least = _ROUND_OFF * (surprise := self._sizes(reading.surprises).clip(1e-150) * ~self.idle)
@@ -59,7 +63,9 @@ class Calibration:
 
         spent = self.spent + covariance.common.shape[1]
         freedom, ones = np.maximum(self.counts - spent, 2), np.ones(len(spent))
-        scatter = Scatter(covariance, from_followers, volatile, surprise, ones, ones, spent, freedom)
+        scatter = Scatter(
+            covariance, from_followers, volatile, surprise, ones, ones, spent, freedom
+        )
         errors = Judge(self.system, scatter).errors(reading, grid)
         error = self._sizes(errors)
         if volatile:  # The usual size, which wild spells would otherwise set for all time.

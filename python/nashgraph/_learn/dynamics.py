@@ -16,7 +16,7 @@ from .._model.baseline import Baseline, Season
 from .._model.lag_matrix import LagMatrix
 from .._model.memory import Memory
 from .._model.system import System
-from .baseline import fit_baseline, group_means
+from .baseline import fit_baseline, group_means, known_controls
 from .criterion import Criterion
 from .lag_products import Timeline
 from .memory import MemorySearch, Remembered
@@ -98,7 +98,13 @@ class TimeTerms:
         remembered = Remembered(Memory.none(size), np.zeros(size), np.eye(1, 2, 1), np.ones(size))
         if persistence is not None:
             search = MemorySearch(
-                timeline, grid, n_groups, self.seasons, self.seasonal_lags, self.drifts
+                timeline,
+                grid,
+                n_groups,
+                self.seasons,
+                self.seasonal_lags,
+                self.drifts,
+                _moved(baseline, setting),
             )
             remembered = search.fit(rest, persistence, shared)
             if drifts is None and not shared:
@@ -112,7 +118,7 @@ class TimeTerms:
         if setting.controls and self.remembers:
             system = _with_lingering_controls(system, cells, setting)
         spent = remembered.spent + n_groups - 1 + baseline.seasonal.shape[1]
-        spent += len(baseline.names) + 2 * len(system.push.names)
+        spent += len(baseline.names) + (system.push.controls.reach + 1) * len(system.push.names)
         return Dynamics(system, remembered.terms, spent)
 
     def lags_in(self, dynamics: Dynamics) -> tuple[int, ...]:
@@ -136,6 +142,13 @@ def surprises_of(system: System, cells: Floats, setting: Setting, limits: Limits
     return surprises
 
 
+def _moved(baseline: Baseline, setting: Setting) -> Floats | None:
+    """Return what the controls do to each series at once, for each period."""
+    if setting.controls is None:
+        return None
+    return setting.grid.carried(baseline.controls.at_once @ known_controls(setting))
+
+
 def _whole(lengths: list[float], longest: int) -> tuple[int, ...]:
     return tuple(sorted({round(length) for length in lengths if 2 <= length <= longest}))
 
@@ -150,16 +163,17 @@ def _typical_rho(persistence: Persistence, shared: bool) -> Floats:
 
 
 def _with_lingering_controls(system: System, cells: Floats, setting: Setting) -> System:
-    """Let controls enter with the shocks too, now and a period before, if the surprises show it.
+    """Let controls enter with the shocks too, now and shortly before, if the surprises show it.
 
     That is how they act on a series that has inertia, or whose sources answer to them.
     """
     surprises = surprises_of(system, cells, setting, Limits())
+    delays = min(max(system.memory.reach, 1), settings.LONGEST_DELAY // 2)
     ungrouped = replace(setting, groups=())
-    push = fit_baseline(surprises, ungrouped, np.zeros(len(cells)), (), 1)
+    push = fit_baseline(surprises, ungrouped, np.zeros(len(cells)), (), delays)
     push = replace(push, levels=push.levels.mean(axis=1, keepdims=True))
     before, after = (np.nansum(own**2, axis=1) for own in (surprises, surprises - push.at(setting)))
-    degrees, counts = 2 * len(push.names), np.sum(~np.isnan(surprises), axis=1)
+    degrees, counts = (delays + 1) * len(push.names), np.sum(~np.isnan(surprises), axis=1)
     gains = ratio((before - after) * (counts - degrees).clip(0), after)
     criterion = Criterion.of(surprises[spread_over(gains, settings.SAMPLED_SERIES)])
     return replace(system, push=push) if criterion.admits(gains, degrees) else system

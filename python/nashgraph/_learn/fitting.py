@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arguments import Floats, Mask
+from .._base.arguments import Floats
 from .._clean.cleaning import Cleaned, clean
 from .._data.panel import Panel
 from .._data.past import Past
 from .._data.setting import Setting
 from .._game.game import assemble
-from .._model.lag_matrix import LagMatrix
 from .._model.model import Model, Surprises, Verdict, history_depth
 from .._model.preparation import Preparation
 from .._model.scatter import Scatter
@@ -26,6 +25,7 @@ from .options import Options
 from .responses import Responses, refit
 from .search import search
 from .seasons import given_season
+from .settling import settling
 from .stability import stability
 from .whitening import Whitened
 
@@ -46,11 +46,13 @@ def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
     cleaned = clean(panel, setting, options.rescale, options.in_time_order, options.skip)
     stages = _Stages(panel, setting, options, cleaned, _time_terms(cleaned, setting, options))
     whitened, estimate = search(stages.whiten, options)
-    responses = stages.responses(whitened, estimate)
+    responses, shrunk = stages.responses(whitened, estimate)
     long_run = stages.long_run(whitened, estimate, responses)
-    dynamics = stages.around(long_run.links, whitened, responses.wanders.ravel())
+    dynamics = stages.around(responses, whitened)
     scatter = stages.scatter(whitened, estimate, dynamics)
-    model = stages.model(X, whitened, estimate, long_run, dynamics.system, scatter)
+    model = stages.model(
+        X, whitened, estimate, estimate.verdict(shrunk), long_run, dynamics.system, scatter
+    )
     return Fit(model, cleaned, whitened, stages.terms.lags_in(whitened.dynamics))
 
 
@@ -76,12 +78,12 @@ class _Stages:
         """Leave of each series what its own past and its baseline do not explain."""
         return Whitened.of(self.cleaned, self.setting, self.terms, self.options, shared)
 
-    def responses(self, whitened: Whitened, estimate: Estimate) -> Responses:
-        """Estimate the responses along the edges that were found."""
+    def responses(self, whitened: Whitened, estimate: Estimate) -> tuple[Responses, bool]:
+        """Estimate the responses along the edges that were found, and say if any were damped."""
         if estimate.noise_model != "shocks":
-            return Responses.as_found(estimate.terms, self.panel.shape[1])
+            return Responses.as_found(estimate.terms, self.panel.shape[1]), False
         data = whitened.dynamics, self.cleaned.cells, self.setting, whitened.units.ravel()
-        return refit(estimate.terms, *data, self.options.scope.limits)
+        return settling(refit(estimate.terms, *data, self.options.scope.limits))
 
     def long_run(self, whitened: Whitened, estimate: Estimate, responses: Responses) -> LongRun:
         """Add them up into the game."""
@@ -92,9 +94,10 @@ class _Stages:
             found.columns["stability"] = shares
         return found.with_totals(self.cleaned.totals)
 
-    def around(self, links: LagMatrix, whitened: Whitened, wanders: Mask) -> Dynamics:
+    def around(self, responses: Responses, whitened: Whitened) -> Dynamics:
         """Fit the baseline and the memory of what the links leave of each series."""
         cells, setting, grid = self.cleaned.cells, self.setting, self.setting.grid
+        links = responses.links(whitened.units)
         if not links.by_delay:
             return whitened.dynamics
         x = grid.spread(cells)
@@ -112,7 +115,7 @@ class _Stages:
             rest[blank | (doubts > whitened.scale[:, None] ** 2 / 4)] = np.nan
         # The links multiply any error in a drift, so the actions keep the drifts that they show.
         slopes = whitened.dynamics.system.baseline.slopes
-        drifts = Drifts(wanders, slopes - links.summed() @ slopes)
+        drifts = Drifts(responses.wanders.ravel(), slopes - links.summed() @ slopes)
         dynamics = self.terms.fit(grid.gathered(rest), setting, drifts=drifts)
         return dynamics._replace(system=replace(dynamics.system, links=links))
 
@@ -125,7 +128,14 @@ class _Stages:
         return calibration.scatter(whitened.n_actions, n_common, modelled, options.in_time_order)
 
     def model(
-        self, X: Any, whitened: Whitened, estimate: Estimate, long_run: LongRun, system: System, scatter: Scatter
+        self,
+        X: Any,
+        whitened: Whitened,
+        estimate: Estimate,
+        verdict: Verdict,
+        long_run: LongRun,
+        system: System,
+        scatter: Scatter,
     ) -> Model:
         panel, cleaned, shape = self.panel, self.cleaned, self.panel.shape[1:]
         alone, idle = whitened.dynamics.system, whitened.scale == 0
@@ -138,16 +148,6 @@ class _Stages:
             self.options.in_time_order, cleaned.cleaning, alone, past.clock,
         )  # fmt: skip
         offset = offsets(long_run.blocks, mean, scale, constant)
-        verdict = Verdict(
-            estimate.name,
-            estimate.noise_model,
-            estimate.status,
-            estimate.noise,
-            estimate.alpha,
-            max(estimate.delays, default=0),
-            estimate.capped,
-            long_run.shrunk,
-        )
         return Model(
             assemble(long_run.blocks, *labels, offset=offset, tolerance=_TOLERANCE),
             *long_run.split(),

@@ -9,89 +9,75 @@ import numpy as np
 from .._base.arguments import Floats, Ints, Mask
 from .._data.series import ratio
 from .._game.blocks import BlockMatrix
-from .._game.spectrum import damping
-from .._model.lag_matrix import LagMatrix
 from .._model.model import Errors
-from .._model.shocks import block_diagonal
 from .method import Estimate
 from .responses import Responses
+from .sources import Terms
 
 # What is known of a total's response to its parts.
 _IDENTITY = {"std_error": 0, "p_value": 0, "delay": 0, "direction": "one-way", "stability": 1}
 _IDENTITY |= {"evidence": np.inf, "errors": 0, "with_inertia": 0}
 
 
+class Pairs(NamedTuple):
+    """Groups terms into the edges of the game."""
+
+    order: Ints  # Of the terms: by their edge, and then from the best-supported down.
+    first: Ints  # The place of each edge in that order.
+    of_term: Ints  # The edge of each term.
+
+    @classmethod
+    def of(cls, terms: Terms, n_players: int) -> Pairs:
+        codes = terms.pairs(n_players)
+        order = np.lexsort((-terms.evidence, codes))
+        edges, first = np.unique(codes[order], return_index=True)
+        return cls(order, first, np.searchsorted(edges, codes))
+
+    @property
+    def best(self) -> Ints:
+        """The best-supported term of each edge."""
+        return self.order[self.first]
+
+    def summed(self, per_term: Any) -> Any:
+        return np.add.reduceat(per_term[self.order], self.first) if len(per_term) else per_term
+
+    def long_run(self, responses: Responses) -> BlockMatrix:
+        """With A a player's inertia, its response is (I − A)⁻¹ times the sum over delays."""
+        best, total = responses.terms.keep(self.best), self.summed(responses.terms.weights)
+        weights = _gains(responses)[best.targets] @ total
+        return BlockMatrix.of_edges(best.sources, best.targets, weights, len(responses.inertia))
+
+
 class LongRun(NamedTuple):
     """Everything is in the game's units, and the arrays with an entry per edge follow `blocks`."""
 
-    links: LagMatrix
     blocks: BlockMatrix
     columns: dict[str, Any]
     inertia_errors: Floats
-    shrunk: bool
 
     @classmethod
-    def of(cls, responses: Responses, estimate: Estimate, scale: Floats, varies: Mask) -> LongRun:
-        """With A a player's inertia, its long-run response is (I − A)⁻¹ times the sum over delays.
+    def of(cls, responses: Responses, estimate: Estimate, units: Floats, varies: Mask) -> LongRun:
+        """`units` are the sizes of the (n, k) surprises, and `varies` marks those that have any."""
+        from scipy.special import chdtrc
 
-        `scale` is the size of the (n, k) surprises, and `varies` marks those that have any.
-        """
-        n, k = scale.shape
-        terms = responses.terms
-        order = np.lexsort((-terms.evidence, terms.pairs(n)))
-        first = np.flatnonzero(np.diff(terms.pairs(n)[order], prepend=-1))
-        best, pair = (
-            terms.keep(order[first]),
-            np.searchsorted(terms.pairs(n)[order[first]], terms.pairs(n)),
-        )
-
-        def summed(per_term: Floats) -> Floats:
-            return np.add.reduceat(per_term[order], first) if len(first) else per_term
-
-        gain = np.linalg.inv(np.eye(k) - responses.inertia)[best.targets]
-        blocks = BlockMatrix.of_edges(best.sources, best.targets, gain @ summed(terms.weights), n)
-        factors = damping(blocks) if estimate.noise_model == "shocks" else np.ones(len(first))
-        blocks = blocks._replace(values=blocks.values * factors[:, None, None]).rescaled(scale)
-        units = scale[terms.targets, :, None] / scale[terms.sources, None, :]
-        links = terms._replace(weights=terms.weights * units * factors[pair, None, None]).links(n)
-        links = links.plus(
-            {1: block_diagonal(responses.inertia * scale[:, :, None] / scale[:, None])}
-        )
-
-        # The search's own errors stand for responses within a period, whose feedback it followed.
-        searched = summed(
-            terms.covariances * ((terms.delays == 0) | ~terms.refitted)[:, None, None]
-        )
-        extra, tilt = responses.extra[order[first]], responses.with_inertia[order[first]]
-        units, gain = units[order[first]], np.einsum("eaa->ea", gain)
-        own = np.einsum("eaa->ea", units) / k
-        variance = np.abs(np.einsum("ea,eab,eb->e", own * gain, searched, own * gain))
-        variance += np.einsum("ea,eaa->e", own**2, gain[..., None] ** 2 * extra + tilt**2)
-        noise = np.ones((n, k)) if estimate.noise_variances is None else estimate.noise_variances
-        errors = np.sqrt(_per_weight(searched, noise.reshape(n, k)[best.targets]) + extra)
-
-        undetermined = (terms.delays == 0) & (terms.directions == "undetermined")
-        direction = np.where(
-            np.isin(best.sources * n + best.targets, best.pairs(n)), "mutual", "one-way"
-        )
-        direction = np.where(summed(undetermined * 1) > 0, "undetermined", direction).astype(object)
-        degrees = varies.sum(axis=1)[best.targets] * varies.sum(axis=1)[best.sources]
+        pairs, ranks = Pairs.of(responses.terms, len(units)), varies.sum(axis=1)
+        best = responses.terms.keep(pairs.best)
+        degrees = ranks[best.targets] * ranks[best.sources]
+        std_error, errors, with_inertia = _errors(responses, pairs, estimate, units)
+        strength = np.linalg.norm(best.weights, axis=(1, 2))
         columns = {
-            "std_error": np.sqrt(variance),
-            "p_value": _p_values(best.evidence, degrees),
+            "std_error": std_error,
+            "p_value": chdtrc(degrees, best.evidence),
             "delay": best.delays,
-            "direction": direction if estimate.delays else best.directions,
+            "direction": _directions(responses, pairs) if estimate.delays else best.directions,
             "evidence": np.where(
-                np.isnan(best.evidence),
-                np.linalg.norm(best.weights, axis=(1, 2)),
-                np.sqrt(best.evidence / degrees),
+                np.isnan(best.evidence), strength, np.sqrt(best.evidence / degrees)
             ),
-            "errors": errors * units * np.abs(gain[..., None]),
-            "with_inertia": tilt * units,
+            "errors": errors,
+            "with_inertia": with_inertia,
         }
-        return cls(
-            links, blocks, columns, responses.inertia_errors.ravel(), bool((factors < 1).any())
-        )
+        blocks = pairs.long_run(responses).rescaled(units)
+        return cls(blocks, columns, responses.inertia_errors.ravel())
 
     def with_totals(self, totals: BlockMatrix | None) -> LongRun:
         if totals is None:
@@ -127,12 +113,40 @@ def offsets(blocks: BlockMatrix, mean: Floats, scale: Floats, constant: Mask) ->
     return offset
 
 
-def _per_weight(covariances: Floats, noise: Floats) -> Floats:
-    """A weight's variance is that of its target's noise times a factor that belongs to its source."""
-    return noise[:, :, None] * ratio(np.abs(np.einsum("eaa->ea", covariances)), noise)[:, None]
+def _gains(responses: Responses) -> Floats:
+    return np.linalg.inv(np.eye(responses.inertia.shape[1]) - responses.inertia)
 
 
-def _p_values(evidence: Floats, degrees: Ints) -> Floats:
-    from scipy.special import chdtrc
+def _errors(
+    responses: Responses, pairs: Pairs, estimate: Estimate, units: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return the standard error of each edge's effect, and the two parts of those of its weights.
 
-    return chdtrc(degrees, evidence)
+    The search's own errors stand for responses within a period, whose feedback it followed.
+    """
+    terms, best, k = responses.terms, responses.terms.keep(pairs.best), units.shape[1]
+    searched = pairs.summed(
+        terms.covariances * ((terms.delays == 0) | ~terms.refitted)[:, None, None]
+    )
+    extra, tilt = responses.extra[pairs.best], responses.with_inertia[pairs.best]
+    ratios, gains = best.ratios(units), np.einsum("iaa->ia", _gains(responses))[best.targets]
+    shares = np.einsum("eaa->ea", ratios) / k  # The effect is the mean of the block's diagonal.
+    variance = np.abs(np.einsum("ea,eab,eb->e", shares * gains, searched, shares * gains))
+    variance += np.einsum("ea,eaa->e", shares**2, gains[..., None] ** 2 * extra + tilt**2)
+
+    # A weight's variance is that of its target's noise times a factor that belongs to its source.
+    known = estimate.noise_variances
+    noise = (np.ones(units.shape) if known is None else known.reshape(units.shape))[best.targets]
+    variances = noise[:, :, None] * ratio(np.abs(np.einsum("eaa->ea", searched)), noise)[:, None]
+    return np.sqrt(variance), np.sqrt(variances + extra) * ratios * gains[..., None], tilt * ratios
+
+
+def _directions(responses: Responses, pairs: Pairs) -> Any:
+    """A delay shows its direction, so only a response within the period can leave one in doubt."""
+    terms, n = responses.terms, len(responses.inertia)
+    best = terms.keep(pairs.best)
+    doubts = pairs.summed(1 * ((terms.delays == 0) & (terms.directions == "undetermined")))
+    returned = np.isin(best.sources * np.int64(n) + best.targets, best.pairs(n))
+    return np.where(doubts > 0, "undetermined", np.where(returned, "mutual", "one-way")).astype(
+        object
+    )

@@ -43,6 +43,7 @@ class MemorySearch:
     removed: tuple[Season, ...]  # By that baseline.
     seasonal_lags: tuple[int, ...]
     drifts: bool  # Whether a level may move steadily.
+    moved: Floats | None  # What the controls did to each series at once, if there are any.
 
     def fit(self, cells: Floats, persistence: Persistence, shared: bool) -> Remembered:
         """With `shared`, all series get the same weights, which keeps their linear relations."""
@@ -191,32 +192,39 @@ class _Family:
 
         Gaps are filled, and rows are weighed, by the surprises under the `start` weights.
         """
-        search, timeline = self.search, self.search.timeline
-        filters = np.vstack(
-            [np.eye(1, terms.shape[1]) - self.wanders * np.eye(1, terms.shape[1], 1), terms]
+        now, last = np.eye(2, terms.shape[1])
+        filters, height = (
+            np.vstack([now - self.wanders * last, terms]),
+            _PIECE // self.cells.shape[1] + 1,
         )
-        products, counts = (
-            np.empty((len(series), len(filters), len(filters))),
-            np.empty(len(series)),
-        )
-        # The first rows lack their short lags, and are left out as far as the run can spare them.
-        settled = timeline.weight * (
-            search.grid.ages >= min(settings.SHORT_LAGS, search.length // 16)
-        )
-        height = max(_PIECE // self.cells.shape[1], 1)
-        for part in (slice(first, first + height) for first in range(0, len(series), height)):
-            cells = self.cells[series[part]]
-            if self.wanders:
-                cells -= self.lines[series[part], None] * timeline.time
-            expected, doubts = Memory.of(start[part]).expect(
-                cells, timeline.starts, None, timeline.limits
-            )
-            weights = robust_weights(cells - expected, doubts) * settled
-            filled = np.where(np.isnan(cells), expected, cells)
-            products[part] = without_last(timeline.products(filled, filters, weights))[:, :-1, :-1]
-            counts[part] = np.count_nonzero(weights, axis=1)
+        pieces = (slice(first, first + height) for first in range(0, len(series), height))
+        found = [self._piece(series[own], filters, Memory.of(start[own])) for own in pieces]
+        products, counts = map(np.concatenate, zip(*found, strict=True))
         self._unbias(products, counts, terms, self.persistence.rho[series])
         return products, counts
+
+    def _piece(self, series: Ints, filters: Floats, start: Memory) -> tuple[Floats, Floats]:
+        search, timeline, cells = self.search, self.search.timeline, self.cells[series]
+        if self.wanders:
+            cells -= self.lines[series, None] * timeline.time
+        expected, doubts = start.expect(cells, timeline.starts, None, timeline.limits)
+        # The first rows lack their short lags, and are left out as far as the run can spare them.
+        settled = search.grid.ages >= min(settings.SHORT_LAGS, search.length // 16)
+        weights = robust_weights(cells - expected, doubts) * (timeline.weight * settled)
+        values, variables = (
+            np.where(np.isnan(cells), expected, cells),
+            np.arange(len(cells))[:, None],
+        )
+        if (
+            search.moved is not None
+        ):  # What controls go on doing is no memory, so it is allowed for.
+            values = np.vstack([values, search.moved[series]])
+            variables = np.hstack([variables, variables + len(cells)])
+        products = timeline.products(values, filters, weights, (variables, 0 * variables))
+        own, size = without_last(products)[:, :-1, :-1], len(filters)
+        cross, others = own[:, :size, size:], own[:, size:, size:]
+        left = own[:, :size, :size] - cross @ inverse(others) @ cross.swapaxes(1, 2)
+        return left, np.count_nonzero(weights, axis=1) - others.shape[1]
 
     def _unbias(self, products: Floats, counts: Floats, terms: Floats, rho: Floats) -> None:
         """A level or a season that was fitted to a series holds a little of each of its shocks, and

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from .._base.arguments import Floats
+from .._model.model import Verdict
 from .columns import Columns
 from .scope import Scope
 from .sources import Terms
@@ -25,6 +26,10 @@ class Estimate:
     alpha: Floats | None = None
     delays: tuple[int, ...] = ()
     capped: tuple[int, ...] = ()
+
+    def verdict(self, shrunk: bool) -> Verdict:
+        why = self.name, self.noise_model, self.status, self.noise, self.alpha
+        return Verdict(*why, max(self.delays, default=0), self.capped, shrunk)
 
 
 @dataclass(frozen=True, eq=False)

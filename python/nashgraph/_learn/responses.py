@@ -9,9 +9,12 @@ import numpy as np
 
 from .._base.arguments import Floats, Ints, Mask
 from .._base.native import Limits
-from .._data.series import last_seen, strides
+from .._data.series import ratio, strides
 from .._data.setting import Setting
-from .._model.baseline import control_rows
+from .._model.baseline import Baseline
+from .._model.lag_matrix import LagMatrix
+from .._model.shocks import block_diagonal
+from .baseline import known_controls
 from .dynamics import Dynamics
 from .equations import Equations, Readings
 from .lag_products import Timeline, without_last
@@ -42,6 +45,12 @@ class Responses(NamedTuple):
             *zeros,
             np.zeros((n_players, k), bool),
         )
+
+    def links(self, units: Floats) -> LagMatrix:
+        """Return W(L), inertia included, among series whose (n, k) surprises have these sizes."""
+        terms = self.terms._replace(weights=self.terms.weights * self.terms.ratios(units))
+        inertia = block_diagonal(self.inertia * units[:, :, None] / units[:, None])
+        return terms.links(len(units)).plus({1: inertia})
 
 
 def refit(
@@ -135,21 +144,7 @@ class _Data:
 
         controls = np.zeros((n, 0), int)
         if setting.controls is not None:
-            rows, controls = _numeric_controls(setting, n)
-            slopes = system.baseline.controls.at_once[
-                :, controls.T.ravel() if setting.controls.own else controls[0]
-            ]
-            rows = grid.carried(rows)
-            values = np.vstack(
-                [
-                    values
-                    + slopes
-                    @ rows[controls.T.ravel() if setting.controls.own else controls[0]]
-                    / units,
-                    rows / np.maximum(rows.std(axis=1, keepdims=True), 1e-300),
-                ]
-            )
-            controls = controls + n * k
+            values, controls = _with_controls(values, system.baseline, setting, units, n)
         now, last = np.eye(2, alone.terms.shape[1])
         others = alone.terms - alone.terms.sum(axis=1, keepdims=True) * last
         filters = np.vstack([now, last, np.unique(others[others.any(axis=1)].round(14), axis=0)])
@@ -193,14 +188,19 @@ class _Data:
         )
 
 
-def _numeric_controls(setting: Setting, n_players: int) -> tuple[Floats, Ints]:
-    """Return all rows of the controls, centred and with gaps carried over, and (n, m): where each
-    player's numeric ones stand among them. Categories count as part of the calendar."""
+def _with_controls(
+    values: Floats, baseline: Baseline, setting: Setting, units: Floats, n_players: int
+) -> tuple[Floats, Ints]:
+    """Put back what numeric controls did to the series, and add those controls as further rows.
+
+    Also return (n, m): each player's rows among them. Categories count as part of the calendar.
+    """
     assert setting.controls is not None
-    names, own = setting.controls.names, setting.controls.own
-    rows = control_rows(setting, names)
-    seen = ~np.isnan(rows)
-    rows = np.nan_to_num(rows - (np.nansum(rows, axis=1) / seen.sum(axis=1).clip(1))[:, None])
-    rows = np.where(seen, rows, np.take_along_axis(rows, last_seen(seen).clip(0), axis=1))
+    own, names = setting.controls.own, setting.controls.names
     numeric = np.flatnonzero([not isinstance(name, tuple) for name in names])
-    return rows, numeric * (n_players if own else 1) + own * np.arange(n_players)[:, None]
+    places = numeric * (n_players if own else 1) + own * np.arange(n_players)[:, None]
+    used, which = np.unique(places, return_inverse=True)
+    rows = setting.grid.carried(known_controls(setting)[used])
+    moved = values + baseline.controls.at_once[:, used] @ rows / units
+    standardised = ratio(rows, rows.std(axis=1, keepdims=True))
+    return np.vstack([moved, standardised]), len(values) + which.reshape(places.shape)

@@ -135,8 +135,8 @@ class _Spectrum:
         frequency = float(peak + (after - before) / max(2 * (2 * at - before - after), 1)) / size
         excess = (power - criterion.mean_bound(2, longest)).clip(0)
         # Series move together far more at some frequencies than at others, so a line at no usual
-        # length must be as clear as if they were all one series.
-        clear = power * np.log(2) > bound(2, span)
+        # length must be as clear as if they were all one series, against a background that is itself estimated.
+        clear = power * np.log(2) > 2 * settings.BAND * np.expm1(bound(2, span) / 2 / settings.BAND)
 
         def held(length: float) -> float:
             """A usual season may lie twice as far from the line, and counts twice."""

@@ -44,6 +44,10 @@ class Terms(NamedTuple):
         """Return the `codes` of the edges among the players."""
         return self.targets * np.int64(n_players) + self.sources
 
+    def ratios(self, units: Floats) -> Floats:
+        """Return the factor on each weight if the series are multiplied by (n, k) units."""
+        return units[self.targets, :, None] / units[self.sources, None, :]
+
     def links(self, n_players: int) -> LagMatrix:
         size = n_players * self.weights.shape[1]
         by_delay = {

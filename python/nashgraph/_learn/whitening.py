@@ -113,7 +113,11 @@ class Whitened:
         series, system, k = self.series, self.dynamics.system, self.n_actions
         setting = series.setting
         assert setting.controls is not None
-        moved = _surprises(system.memory, system.baseline.controls.at_once @ control_rows(setting, setting.controls.names), setting)
+        moved = _surprises(
+            system.memory,
+            system.baseline.controls.at_once @ control_rows(setting, setting.controls.names),
+            setting,
+        )
         series.values += ratio(np.nan_to_num(moved + system.push.at(setting)), self.scale[:, None])
         series.clear_gaps()
         scale = self.scale * _standardise(series, np.zeros(len(self.scale)))

@@ -215,7 +215,9 @@ MODEL = Record(
             {
                 "shocks": _SHOCKS,
                 **dict.fromkeys(("from_followers", "volatile"), Label()),
-                **dict.fromkeys(("surprise", "error", "tail", "spent", "freedom"), _floats("series")),
+                **dict.fromkeys(
+                    ("surprise", "error", "tail", "spent", "freedom"), _floats("series")
+                ),
             },
         ),
         "preparation": Record(

@@ -121,7 +121,9 @@ def _played(
     earlier = slice(first, periods[0])
     before = reading.filled[:, earlier]
     before = np.nan_to_num(np.where(np.isnan(before), reading.actions[:, earlier], before))
-    return np.column_stack(list(system.play(np.nan_to_num(pushes[:, periods].T), list(before.T))))
+    return np.column_stack(
+        list(system.links.play(np.nan_to_num(pushes[:, periods].T), list(before.T)))
+    )
 
 
 def _variances(model: Model, outlook: Outlook, doubts: Floats) -> Floats:

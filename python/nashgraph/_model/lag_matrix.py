@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from .._base.arguments import Floats, Ints
 from .._base.lazy import lazy
 from .._base.value import Value
+from .._game.multiplier import Multiplier
 
 
 class Entries(NamedTuple):
@@ -68,3 +70,25 @@ class LagMatrix(Value):
         for delay, matrix in by_delay.items():
             own[delay] = own[delay] + matrix if delay in own else matrix
         return LagMatrix.of(own, self.shape)
+
+    def play(
+        self, pushes: Iterable[Floats], before: Sequence[Floats] = (), transposed: bool = False
+    ) -> Iterator[Floats]:
+        """Solve x(t) = W(L) x(t) + pushes(t) period by period, from rest or from earlier actions.
+
+        Each item is a vector of all series, or columns of them side by side.
+        """
+        delayed = [(lag, w.T if transposed else w) for lag, w in self.by_delay.items() if lag]
+        recent = deque(before, self.reach)
+        for push in pushes:
+            total = push + sum(w @ recent[-lag] for lag, w in delayed if lag <= len(recent))
+            recent.append(x := self.settled(total, transposed))
+            yield x
+
+    def settled(self, pushes: Floats, transposed: bool = False) -> Floats:
+        """Return (I − W_0)⁻¹ pushes: the equilibrium within a period."""
+        return self._multiplier.times(pushes, transposed) if 0 in self.by_delay else pushes
+
+    @lazy
+    def _multiplier(self) -> Multiplier:
+        return Multiplier(self.at_once)

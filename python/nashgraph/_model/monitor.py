@@ -68,7 +68,9 @@ def _read(model: Model, rows: NewRows) -> tuple[Reading, Floats]:
 def _predictions(model: Model, rows: NewRows) -> tuple[Floats, Mask]:
     """Return the predictions, (n k, rows), and which cells they can be judged on."""
     (reading, errors), grid = _read(model, rows), rows.setting.grid
-    predicted = model.preparation.cleaning.restored(grid.gathered(reading.actions - errors), rows.cells)
+    predicted = model.preparation.cleaning.restored(
+        grid.gathered(reading.actions - errors), rows.cells
+    )
     return predicted, grid.gathered(model.judge.judged(reading))
 
 

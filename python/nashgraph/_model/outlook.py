@@ -36,7 +36,7 @@ class Outlook:
         for probes in self._probes():
             total = np.zeros_like(probes)
             pushes = (echo[:, None] * probes for echo in self._echoes.T)
-            for step, moves in enumerate(self.system.play(pushes)):
+            for step, moves in enumerate(self.system.links.play(pushes)):
                 total += moves
                 fresh[:, step] += np.einsum("ip,ip->i", moves, moves)
                 repeated[:, step] += np.einsum("ip,ip->i", total, total)
@@ -86,9 +86,11 @@ class Outlook:
         lingering = self._echoes[:, ages.clip(0)] * (ages >= 0)  # [series, felt at, hit at]
         cells = np.zeros((self.steps, size, count))
         cells[steps, series, np.arange(count)] = 1
-        backwards = np.stack(list(self.system.play(cells[::-1], transposed=True))[::-1], axis=1)
+        backwards = np.stack(
+            list(self.system.links.play(cells[::-1], transposed=True))[::-1], axis=1
+        )
         responses = (lingering.swapaxes(1, 2) @ backwards).reshape(size, -1)
         sizes = self.sizes[:, None]
         with_shocks = sizes * self.shocks.covariance_times(sizes * responses)
         pushes = lingering @ with_shocks.reshape(backwards.shape)
-        return np.stack(list(self.system.play(pushes.swapaxes(0, 1))), axis=1)
+        return np.stack(list(self.system.links.play(pushes.swapaxes(0, 1))), axis=1)

@@ -29,7 +29,9 @@ def simulate(
     setting, calm = _setting(model, count, controls, groups), model.surprises.calm
     sizes = np.sqrt(calm.mean() / rng.choice(calm, count))
     if model.structural:
-        shocks = model.scatter.shocks.from_draws(rng.standard_normal((model.scatter.shocks.n_draws, count)))
+        shocks = model.scatter.shocks.from_draws(
+            rng.standard_normal((model.scatter.shocks.n_draws, count))
+        )
         values = _played(model, model.system, shocks * sizes, setting)
     else:
         common = model.surprises.loadings
@@ -62,10 +64,10 @@ def _played(model: Model, system: System, shocks: Floats, setting: Setting) -> F
     for first, end in zip(setting.starts, [*setting.starts[1:], None], strict=True):
         pushes = known[:, first:end] + system.memory.accumulate(shocks[:, first:end])
         if system.links.reach == 0:
-            shocks[:, first:end] = system.settled(pushes)
+            shocks[:, first:end] = system.links.settled(pushes)
         else:
             before = [usual[:, first]] * system.links.reach
-            shocks[:, first:end] = np.column_stack(list(system.play(pushes.T, before)))
+            shocks[:, first:end] = np.column_stack(list(system.links.play(pushes.T, before)))
     return shocks
 
 

@@ -48,7 +48,7 @@ def impulse_table(model: Model, shift: Any, steps: int, level: float) -> Any:
     offsets = some_actions("shift", shift, game.players, game.actions)[0].ravel()
     adjustment = sparse.eye_array(n * k) - system.inertia(k)
     _require_the_same_game(model, system, adjustment)
-    effects = np.array(list(system.play([adjustment @ offsets] * steps)))
+    effects = np.array(list(system.links.play([adjustment @ offsets] * steps)))
 
     delays = model.table["delay"]
     earlier = np.vstack([effects, np.zeros(n * k)]).reshape(-1, n, k)  # With rest at place −1.
@@ -62,7 +62,7 @@ def impulse_table(model: Model, shift: Any, steps: int, level: float) -> Any:
 
     squares = np.zeros(effects.shape)
     for draws in _draws(model):
-        for step, moves in enumerate(system.play(pushes(draws))):
+        for step, moves in enumerate(system.links.play(pushes(draws))):
             squares[step] += np.sum(moves**2, axis=1)
     return _table(model, effects.ravel(), squares.ravel(), level, steps)
 

@@ -6,20 +6,16 @@ u(t) = φ(L) u(t) + push(t) + ε(t)
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from .._base.arguments import Floats, Mask
-from .._base.lazy import lazy
 from .._base.native import DEFAULT_LIMITS, Limits
 from .._base.value import Value
 from .._data.grid import Grid
 from .._data.setting import Setting
-from .._game.multiplier import Multiplier
 from .baseline import Baseline
 from .lag_matrix import LagMatrix
 from .memory import Expectation, Memory
@@ -72,32 +68,10 @@ class System(Value):
         np.add(remembered.values, known, out=remembered.values)
         return remembered
 
-    def play(
-        self, pushes: Iterable[Floats], before: Sequence[Floats] = (), transposed: bool = False
-    ) -> Iterator[Floats]:
-        """Solve x(t) = W(L) x(t) + pushes(t) period by period, from rest or from earlier actions.
-
-        Each item is a vector of all series, or columns of them side by side.
-        """
-        delayed = [(lag, w.T if transposed else w) for lag, w in self.links.by_delay.items() if lag]
-        recent = deque(before, self.links.reach)
-        for push in pushes:
-            total = push + sum(w @ recent[-lag] for lag, w in delayed if lag <= len(recent))
-            recent.append(x := self.settled(total, transposed))
-            yield x
-
-    def settled(self, pushes: Floats, transposed: bool = False) -> Floats:
-        """Return (I − W_0)⁻¹ pushes: the equilibrium within a period."""
-        return self._multiplier.times(pushes, transposed) if 0 in self.links.by_delay else pushes
-
     def inertia(self, n_actions: int) -> sparse.csr_array:
         """Return A(1): each player's response to its own past, summed over delays."""
         targets, sources = self.links.entries[:2]
         return self.links.summed(targets // n_actions == sources // n_actions)
-
-    @lazy
-    def _multiplier(self) -> Multiplier:
-        return Multiplier(self.links.at_once)
 
 
 def add_responses(links: LagMatrix, x: Floats, grid: Grid, total: Floats) -> Floats:

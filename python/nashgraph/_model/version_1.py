@@ -183,9 +183,7 @@ class _Conversion:
         push = replace(parts[1], levels=parts[1].levels + mean)
         return System(LagMatrix.of({}, (size, size)), parts[0], Memory.of(weights), push)
 
-    def system(
-        self, old: Any, alone: System, weights: Any
-    ) -> tuple[System, Scatter, Floats]:
+    def system(self, old: Any, alone: System, weights: Any) -> tuple[System, Scatter, Floats]:
         """Return the system with its scatter, and the common shocks' loadings."""
         size, units, dynamics = alone.size, old.preparation.scale.ravel(), old.dynamics
         identity, width = sparse.eye_array(size, format="csr"), len(dynamics.strides)
