@@ -118,7 +118,7 @@ TEST(Circuit, RemovesTheBiasThatNoiseCauses) {
   // With signal variance 3/4 and noise 1/4, least squares finds -1/2 in place of each -1.
   const Planted x(50'000, 8, 1, 0.5);
   with_data(x.samples, [](const Observations& data) {
-    const Noise noise{std::vector<double>(8, 0.25), std::vector<double>(8, Noise::kShared), 0.25};
+    const Noise noise{std::vector<double>(8, 0.25), std::vector<double>(8, kSharedNoise), 0.25};
     const std::optional<Circuit> circuit = CircuitSearch(data, noise).find(kEveryone.players);
     ASSERT_EQ(circuit.value_or(Circuit{}).players, (std::vector<Player>{0, 1, 2, 3}));
     const Response response =

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 
 // The normal quantile is from Mills' ratio, and the step to chi-squared is Wilson and Hilferty's.
@@ -16,12 +18,8 @@ double chi_squared_bound(double degrees, double probability) {
 }
 
 double link_bound(double degrees, double n_players, double count) {
-  // Smaller panels are held to the standard of these sizes, where the approximations still hold.
-  constexpr double kLeastPlayers = 20;
-  constexpr double kLeastCount = 200;
-  constexpr double kFalseLinks = 0.15;
-  const double per_player = kFalseLinks / std::sqrt(degrees * std::max(count, kLeastCount));
-  return chi_squared_bound(degrees, 2 * per_player / std::max(n_players, kLeastPlayers));
+  const double per_player = kFalseLinks / std::sqrt(degrees * std::max(count, kShortPanel));
+  return chi_squared_bound(degrees, 2 * per_player / std::max(n_players, kFewPlayers));
 }
 
 }  // namespace nashgraph

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/settings.hpp"
 #include "linalg/dots.hpp"
 
 namespace nashgraph {
 namespace {
 
 constexpr Index kPieceSamples = 256;
-
-// Complete rows are used if they are this share of the first player's, or this many per column.
-constexpr double kEnoughShare = 0.75;
-constexpr double kEnoughPerColumn = 5;
 
 /// What pairwise() multiplies an entry of filled() by. Columns that meet less often than by chance
 /// are left shrunk, or a few rows would speak for all.
@@ -84,7 +81,7 @@ MatrixView Moments::complete(const Players& players) {
   for (Index a = 0; a < data_.k(); ++a) own += data_.gaps.share(players.front() * data_.k() + a);
   const double kept = share_ * static_cast<double>(data_.k()) / own;
   const double per_column = kept * data_.count(players.front()) / static_cast<double>(size);
-  diluted_ = kept < kEnoughShare && per_column < kEnoughPerColumn;
+  diluted_ = kept < kMost && per_column < (kRowsPerColumn + 1);
   count_ = data_.count(players.front()) * (diluted_ ? 1 : kept);
   if (diluted_) share_ = 1;
   if (share_ == 1) return filled(players);

@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
 
 constexpr double kRidge = 1e-12;        // Settles the weights on columns that repeat others.
 constexpr double kExact = 1e-10;        // Of a variance: a smaller residual is round-off.
-constexpr double kHandful = 5;          // Rows.
 constexpr double kLeastFreedom = 1e-3;  // Of a row, one less its leverage.
 constexpr Index kEnoughRows = 16'384;
 constexpr double kAlike =
@@ -122,7 +122,7 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
 bool Refitter::sound(Player target, const Edge& edge) const {
   const auto degrees = static_cast<double>(data_.rank(target) * data_.rank(edge.source));
   const double bound =
-      chi_squared_bound(degrees, 1 / (40 + static_cast<double>(data_.n_players())));
+      chi_squared_bound(degrees, 1 / (2 * kFewPlayers + static_cast<double>(data_.n_players())));
   return edge.carriers > kHandful && edge.evidence > bound;
 }
 

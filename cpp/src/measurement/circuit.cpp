@@ -6,14 +6,12 @@
 #include <iterator>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
 
 using Eigen::placeholders::all;
-
-// Residuals below this share of what was assumed say only that the data are nearly exact.
-constexpr double kLeastRatio = 0.25;
 
 }  // namespace
 

@@ -6,19 +6,11 @@
 #include <numeric>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 #include "linalg/cholesky.hpp"
 
 namespace nashgraph {
-namespace {
-
-constexpr double kTypicalShare = 1.0 / 3;  // Of a relation's noise, that one member brings.
-constexpr double kLevel = 1e-4;            // Of the tests that could reject a true relation.
-constexpr double kNormalBound = 3.7;       // At that level.
-constexpr double kLeak =
-    0.02;  // Of a residual's variance, that errors in the noise may leave to signal.
-constexpr Index kRowsPerColumn = 4;
-
-}  // namespace
+namespace {}  // namespace
 
 CircuitSearch::CircuitSearch(const Observations& data, const Noise& noise)
     : data_(data),
@@ -48,7 +40,7 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
   std::vector<Player> players = circuit.players;
   const double count = data_.count(players.front());
   for (const Player player : pool) {
-    const bool room = static_cast<double>(kRowsPerColumn * length(players) * data_.k()) < count;
+    const bool room = kRowsPerColumn * static_cast<double>(length(players) * data_.k()) < count;
     if (room && player < data_.problem.n_inside() &&
         circuit.place_of(player) == length(circuit.players))
       players.push_back(player);
@@ -72,7 +64,7 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
   const double rarity =
       std::min(outsiders / static_cast<double>((trusted ? 4 : 1) * data_.n_players()), 0.1);
   const double mean = outsiders > 0 ? outsiders * chi_squared_bound(rank * rank, rarity) : 0;
-  const double by_chance = trusted ? mean + kNormalBound * std::sqrt(2 * mean) : mean;
+  const double by_chance = trusted ? mean + kRelationBound * std::sqrt(2 * mean) : mean;
   return share <= by_chance / count + kLeak * rank;
 }
 
@@ -119,7 +111,7 @@ void CircuitSearch::load(const std::vector<Player>& pool) {
     degrees += varies[row] * (1 + ridge[row] * minus_form(row, row) / (lift[row] * lift[row]));
   }
   // S may not hold a relation of its own, which would show as a misfit that chance can explain.
-  regression_.load(gram, chi_squared_bound(std::max(degrees, 1.0), kLevel) / count_);
+  regression_.load(gram, chi_squared_bound(std::max(degrees, 1.0), kRelationLevel) / count_);
 }
 
 double CircuitSearch::misfit(const Regression::Fit& fit) {
@@ -166,7 +158,8 @@ double CircuitSearch::doubt_of(const Circuit& circuit) const {
 }
 
 bool CircuitSearch::at_noise(const Circuit& circuit) const {
-  const double room = kNormalBound * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
+  const double room =
+      kRelationBound * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
   return std::log(circuit.variances.mean()) < room && std::isfinite(circuit.burdens.front());
 }
 

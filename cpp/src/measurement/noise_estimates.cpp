@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 namespace {
 
-constexpr Index kMostPooled = 4;      // Relations per player: those in which it weighs the most.
-constexpr double kMostGuessed = 0.2;  // Of a variance: a player that seems unrelated may be signal.
-// A weak member takes the blame for a wrong relation, and a player that is believed to be all noise
-// then fits any. So while the search lasts, no noise is taken to exceed its signal.
-constexpr double kMostSearched = 0.5;
-constexpr double kShortPanel = 200;
+constexpr Index kMostPooled = 4;  // Relations per player: those in which it weighs the most.
 constexpr int kMostUpdates = 100;
 constexpr double kAtRest = 1e-3;  // The relative change in an update.
 
@@ -79,7 +76,7 @@ Equations equations_of(Player player, std::vector<const Circuit*> circuits, cons
 Noise guess_noise(const Observations& data, const std::vector<Response>& predictions) {
   const Index k = data.k();
   const Index size = data.reader.n_columns();
-  Noise noise{std::vector<double>(size, 1), std::vector<double>(size, Noise::kGuessed), {}};
+  Noise noise{std::vector<double>(size, 1), std::vector<double>(size, kGuessedNoise), {}};
   const auto left = [&](Player player, Index a) {
     const double least = Noise::kLeast * data.variance(player * k + a);
     return player < length(predictions) ? std::max(predictions[player].residual(a, a), least) : 0;
@@ -186,7 +183,7 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
         const double share = equations.squares(a, a) * variances[column] / implied;
         const double precision =
             (settled ? equations.count : std::min(equations.count, kShortPanel)) * share / 2;
-        const double pull = 1 / (Noise::kGuessed * Noise::kGuessed);
+        const double pull = 1 / (kGuessedNoise * kGuessedNoise);
         const double wanted =
             precision * variances[column] * std::max(equations.variances[a], 0.0) / implied +
             pull * prior.variances[column];
@@ -194,7 +191,7 @@ PooledNoise pool_noise(const Observations& data, const Basis& basis, const Noise
             std::clamp(wanted / (precision + pull), Noise::kLeast * data.variance(column),
                        (settled ? 1 : kMostSearched) * data.variance(column));
         change = std::max(change, std::abs(next[column] / variances[column] - 1));
-        pooled.noise.doubts[column] = Noise::kEstimated;
+        pooled.noise.doubts[column] = kEstimatedNoise;
       }
     }
     variances = next;

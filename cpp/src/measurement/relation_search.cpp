@@ -5,6 +5,7 @@
 #include <iterator>
 #include <memory>
 
+#include "inference/settings.hpp"
 #include "measurement/circuit_search.hpp"
 
 namespace nashgraph {
@@ -12,24 +13,8 @@ namespace {
 
 using Status = Selection::Status;
 
-// Of the least eigenvalue of the correlations of a player and its predictors, as a median. A pair
-// with a correlation of 0.85 is tight, and one of 0.4 is too loose to tell from shocks in any case.
-constexpr double kTight = 1.0 / 6;
-constexpr double kTightPairs =
-    0.1;  // If most relations are pairs, which one common shock makes too.
-constexpr double kLoosest = 0.6;
-
-// Of PooledNoise::sharing, which is 1 under measurement noise that was guessed rightly, and 0 if
-// the sources are exact. Loose relations must be nearer to the first; a poor guess may cost tight
-// ones more.
-constexpr double kClearSharing = 0.5;
-constexpr double kLeastSharing = 0.2;
-
-constexpr double kCovered = 0.75;  // Of the players with predictors, that must be in a circuit.
-constexpr double kNearlyAll = 0.92;
-constexpr double kRestless = 0.01;    // Of the circuits, that may still change, per round so far.
-constexpr double kLeastCarriers = 9;  // Fewer rows can match exactly by coincidence.
-constexpr double kStandardErrors = 4;
+constexpr double kCoincidence = 2 * kHandful - 1;  // Rows that can match exactly by chance.
+constexpr double kRestless = 0.01;  // Of the circuits, that may still change, per round so far.
 constexpr int kMostRounds = 6;
 
 /// Enough of the sets to show a median, evenly spaced by how well their first player is predicted.
@@ -75,7 +60,7 @@ std::vector<std::vector<Player>> RelationSearch::predictor_sets() const {
       set.push_back(edge.source);
       carriers = std::max(carriers, edge.carriers);
     }
-    if (carriers > kLeastCarriers && data_.count(player) > 2 * kLeastCarriers) sets.push_back(set);
+    if (carriers > kCoincidence && data_.count(player) > 2 * kCoincidence) sets.push_back(set);
   }
   return sets;
 }
@@ -133,7 +118,7 @@ bool RelationSearch::contained(bool trusted) const {
     };
   });
   return static_cast<double>(std::count(passed.begin(), passed.end(), 1)) >=
-         kCovered * static_cast<double>(passed.size());
+         kMost * static_cast<double>(passed.size());
 }
 
 Status RelationSearch::run(bool imposed) {
@@ -143,15 +128,15 @@ Status RelationSearch::run(bool imposed) {
   if (!imposed && loose > kLoosest) return Status::kLooseRelations;
 
   // Predictors that hold several relations, or miss a member, give only a rough level.
-  const std::optional<double> rough = Levels(data_, typical).common(2 * Noise::kEstimated, 0.5);
+  const std::optional<double> rough = Levels(data_, typical).common(2 * kEstimatedNoise, 0.5);
   const bool tight = imposed || loose <= kTight;
   if (!tight && !rough) return Status::kLooseRelations;
   Noise guess =
-      rough ? noise_at_level(data_, *rough, Noise::kEstimated) : guess_noise(data_, predictions_);
+      rough ? noise_at_level(data_, *rough, kEstimatedNoise) : guess_noise(data_, predictions_);
   noise_ = guess;
   search_.find();
   Levels levels(data_, member_sets());
-  const auto level_of_basis = [&] { return levels.common(Noise::kShared / 2, kNearlyAll); };
+  const auto level_of_basis = [&] { return levels.common(kSharedNoise / 2, kNearlyAll); };
   const auto search_again = [&] {
     search_.find();
     levels = Levels(data_, member_sets());
@@ -167,7 +152,7 @@ Status RelationSearch::run(bool imposed) {
   bool converged = false;  // Real ones stop changing within a round or two.
   for (int round = 0; round < kMostRounds; ++round) {
     if (round > 0) search_again();
-    if (!imposed && round == 0 && !covers(related, kCovered))
+    if (!imposed && round == 0 && !covers(related, kMost))
       return tight ? Status::kResidualsSpread : Status::kLooseRelations;
     const std::vector<std::vector<Player>> sets = member_sets();
     const std::optional<double> level = level_of_basis();
@@ -175,10 +160,10 @@ Status RelationSearch::run(bool imposed) {
     std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
                           std::back_inserter(same));
     steady = static_cast<double>(same.size()) >=
-             (interlocked() ? 0.5 : kCovered) * static_cast<double>(sets.size());
+             (interlocked() ? 0.5 : kMost) * static_cast<double>(sets.size());
     // A first level that every single circuit and player bears out needs no second search.
     const bool borne_out = guess.level && level && covers(related, 1) && levels.common(0, 0.99) &&
-                           std::abs(*level - *guess.level) <= Noise::kShared * *level;
+                           std::abs(*level - *guess.level) <= kSharedNoise * *level;
     steady = steady || borne_out;
     const bool unchanged =
         round > 0 &&
@@ -190,19 +175,19 @@ Status RelationSearch::run(bool imposed) {
     const bool settled = borne_out || unchanged || round + 1 == kMostRounds;
     const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
     if (!imposed && round == 0 && loose > Noise::kLeast) {
-      const double margin = kStandardErrors * pooled.sharing_error;
+      const double margin = kRelationBound * pooled.sharing_error;
       if (!tight && (pooled.sharing < std::max(margin, kClearSharing) || !interlocked()))
         return Status::kLooseRelations;
       if (interlocked() && pooled.sharing < kLeastSharing && pooled.sharing + margin < 1)
         return Status::kExactSources;
     }
-    noise_ = level ? noise_at_level(data_, *level, Noise::kShared) : pooled.noise;
+    noise_ = level ? noise_at_level(data_, *level, kSharedNoise) : pooled.noise;
     search_.refit();
     if (settled) break;
     before = sets;
   }
   if (imposed) return Status::kImposed;
-  if ((!steady && loose > Noise::kLeast) || !covers(related, kCovered) || !contained(converged))
+  if ((!steady && loose > Noise::kLeast) || !covers(related, kMost) || !contained(converged))
     return Status::kResidualsSpread;
   const auto pairs =
       std::count_if(basis_.circuits.begin(), basis_.circuits.end(),
@@ -218,7 +203,7 @@ std::vector<Response> RelationSearch::responses() const {
   // The noise of a member of just one relation can be traded for that of the others.
   Noise noise = noise_;
   for (Index column = 0; !noise.level && column < length(noise.doubts); ++column) {
-    if (memberships[column / data_.k()].size() < 2) noise.doubts[column] = Noise::kGuessed;
+    if (memberships[column / data_.k()].size() < 2) noise.doubts[column] = kGuessedNoise;
   }
   for (Index index = 0; index < length(basis_.pivots); ++index)
     memberships[basis_.pivots[index]] = {&basis_.circuits[index]};

@@ -4,20 +4,18 @@
 #include <cmath>
 #include <numeric>
 
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 namespace {
 
 constexpr double kLeastResidual = 1e-10;  // Of a variance; below it a fit is exact.
 
-// The prices are derived for large n and T. Below these sizes they would admit chance edges.
-constexpr double kLeastPlayers = 40;
-constexpr double kLeastSamples = 20;
-
 }  // namespace
 
 PredictionScore::PredictionScore(const Observations& data)
     : data_(data),
-      per_neighbour_(2 * std::log(static_cast<double>(data.n_players()) + kLeastPlayers)) {
+      per_neighbour_(2 * std::log(static_cast<double>(data.n_players()) + 2 * kFewPlayers)) {
   const std::vector<double>& counts = data.problem.counts;
   const double mean =
       std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
@@ -31,7 +29,7 @@ void PredictionScore::turn_to(Player player) {
   // its mean, as k grows, so larger blocks can be charged less without admitting any.
   const auto rank = static_cast<double>(std::max<Index>(data_.rank(player_), 1));
   const double discount = std::pow(rank, -std::min(0.25, gap_share_ / 2));
-  per_weight_ = std::log(std::max(data_.count(player_), kLeastSamples)) * discount;
+  per_weight_ = std::log(std::max(data_.count(player_), 4 * kHandful)) * discount;
 }
 
 double PredictionScore::left(const Regression::Fit& fit) const {

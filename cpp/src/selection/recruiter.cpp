@@ -5,12 +5,12 @@
 #include <numeric>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
 
-constexpr Index kByChance = 6;        // Unrelated players who are good enough, in one round.
-constexpr double kRowsPerColumn = 4;  // That regressors must leave, unless they clearly predict.
+constexpr Index kByChance = 6;  // Unrelated players who are good enough, in one round.
 
 // Of an action's variance. A smaller residual is not scaled up in full, which would let the
 // round-off of a screen drown the other actions.

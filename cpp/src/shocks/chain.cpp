@@ -7,15 +7,15 @@
 #include <utility>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
 
 constexpr int kMostSettlingPasses = 30;
-constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
-constexpr double kSettled = 0.1;      // The same, for the final weights.
-constexpr double kShapeLevel = 0.01;  // Of the test that one player's shock is not normal.
-constexpr double kHopeless = 10;      // In score: a chance of under one in a hundred.
+constexpr double kNoticeable = 0.5;  // Standard errors, of a change in a weight.
+constexpr double kSettled = 0.1;     // The same, for the final weights.
+constexpr double kHopeless = 10;     // In score: a chance of under one in a hundred.
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 

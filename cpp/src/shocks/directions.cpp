@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 namespace {
 
-// The chance of the other direction, up to which one is reported. Missed links fake colliders, so
-// the limit shrinks to nothing between these two numbers of observed actions.
-constexpr double kDoubt = 0.1;
-constexpr double kAmple = 200;
-constexpr double kTooFew = 50;
+constexpr double kTooFew = kShortPanel / 4;
 
-constexpr double kClearMargin = 4;  // In chi-squared: two standard errors.
-constexpr double kEquivalent = 1;   // In chi-squared: what a run of reversals may cost.
-constexpr int kLongestRun = 500;    // Bounds the depth of the recursion.
+constexpr int kLongestRun = 500;  // Bounds the depth of the recursion.
 
 void take_most_visited(Chain& chain) {
   for (Link& link : chain.links.all) {
@@ -62,7 +58,7 @@ void decide_directions(Chain& chain) {
     if (link.one_way()) {
       const double sureness = link.visits[link.state] / (1 - link.visits[kUnlinked]);
       const double seen = link.count * static_cast<double>(chain.data.k());
-      const double trust = std::min((seen - kTooFew) / (kAmple - kTooFew), 1.0);
+      const double trust = std::min((seen - kTooFew) / (kShortPanel - kTooFew), 1.0);
       if ((trust > 0 && sureness >= 1 - kDoubt * trust * trust) || !link.allowed[kTied])
         link.direction = Direction::kOneWay;
     } else if (link.linked()) {

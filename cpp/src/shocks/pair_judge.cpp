@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
@@ -13,16 +14,9 @@ constexpr double kRidge = 1e-8;       // Keeps the likelihood of exact relations
 constexpr double kAccuracy = 0.003;   // In units of chi-squared.
 constexpr double kNoEvidence = 1e-3;  // A count at which no link can pay its price.
 
-// Over the root of the count, so that the bias from gaps shrinks as fast as sampling error does.
-constexpr double kCautionPerAction = 8;
-
-// Running a cycle backwards, with the inverse weights, can fit nearly as well as the truth. The
-// reading in which changes die out sooner is taken to be the likelier, and ties are exempt because
-// they have no other reading. At this price a loop must keep nine tenths to cost as much as 3
-// links.
+// Ties are exempt, because they have no other reading.
 double loop_price(State state, double loop, Index k) {
-  constexpr double kPrice = 15;  // Per action.
-  return state == kTied ? 0 : -kPrice * static_cast<double>(k) * std::log1p(-loop);
+  return state == kTied ? 0 : -kLoopPrice * static_cast<double>(k) * std::log1p(-loop);
 }
 
 double typical_count(const Observations& data) {

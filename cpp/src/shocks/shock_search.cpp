@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "inference/levels.hpp"
+#include "inference/settings.hpp"
 #include "shocks/directions.hpp"
 #include "shocks/kicks.hpp"
 #include "shocks/overdispersion.hpp"
@@ -16,12 +17,9 @@ namespace {
 constexpr int kSweepsPerLength = 4;
 constexpr int kCountedSweeps = 24;
 
-// Lengths of the panel. At the first, in prices of a link, a link pays if it explains an eighth of
-// an action's variance. Misfit never shortens the panel below the second, in observations per
-// action. Below the third, free links and kicks find only noise.
+// The length that a search starts from, in prices of a link. There, a link pays if it explains an
+// eighth of an action's variance.
 constexpr double kFirstLength = 8;
-constexpr double kTrustedLength = 400;
-constexpr double kLongPanel = 600;
 
 // On the way up, misfit may still be the search's own, so it is forgiven this many times over.
 constexpr double kForgiven = 10;

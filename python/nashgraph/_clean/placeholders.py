@@ -6,16 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats, Ints, Mask
 from .._base.value import Value
 from .._data.series import Series
 
-_DISTINCT = 0.5  # A series is continuous if at least this share of its values are distinct.
-_LEAST_VALUES = 10  # Fewer cannot show that.
-_STALE = 0.1  # The share of copied cells, from which a series counts as filled in.
-_USUAL_CODES = (-99.0, -999.0, -9999.0, -99999.0)
-_NEARBY = 10  # A code must be this many times as frequent as the values within 1 of it.
-_RECURS = 3  # Times that a code must occur.
 _SAMPLE = 256  # Cells of each series that a first look takes.
 
 
@@ -49,7 +44,7 @@ class MissingCodes(Value):
         found = {
             code: [index for index, count in places if 3 * count < series.seen[index].sum() or code]
             for code, places in suspects.items()
-            if sum(count for _, count in places) >= _RECURS
+            if sum(count for _, count in places) >= settings.RECURS
         }
         for code, holders in _usual_codes(series).items():
             found[code] = found.get(code, []) + holders
@@ -76,14 +71,18 @@ class RepeatedRows(Value):
             return None
         # If the series were independent, each row would match a given other with this probability.
         chances = np.zeros(copies.sum())
-        for values, seen in zip(series.values[:64], series.seen[:64], strict=True):
+        for values, seen in zip(
+            series.values[: settings.SAMPLED_SERIES],
+            series.seen[: settings.SAMPLED_SERIES],
+            strict=True,
+        ):
             others = np.sort(values[seen & ~copies])
             low, high = (
                 np.searchsorted(others, values[copies], side) for side in ("left", "right")
             )
             shares = (high - low).clip(1) / max(len(others), 1)
             chances += np.log(shares) * (seen[copies] & (shares < 1 / 2))
-        rows = np.flatnonzero(copies)[chances + 2 * np.log(len(copies)) < np.log(0.01)]
+        rows = np.flatnonzero(copies)[chances + 2 * np.log(len(copies)) < np.log(settings.LEVEL)]
         return cls(rows) if len(rows) else None
 
     def apply(self, series: Series) -> None:
@@ -104,9 +103,13 @@ class FilledCells(Value):
         for part, piece in series.pieces():
             for order in (1, 2):
                 filled = _filled(piece, order)
-                for index in np.flatnonzero(filled.sum(axis=1) > _STALE * piece.seen.sum(axis=1)):
+                for index in np.flatnonzero(
+                    filled.sum(axis=1) > settings.STALE * piece.seen.sum(axis=1)
+                ):
                     kept = piece.values[index, piece.seen[index] & ~filled[index]]
-                    if part.start + index not in found[0] and _continuous(np.diff(kept), 0.9):
+                    if part.start + index not in found[0] and _continuous(
+                        np.diff(kept), 1 - settings.STALE
+                    ):
                         found[order - 1].append(part.start + index)
         return cls(*(np.array(own, dtype=int) for own in found)) if any(found) else None
 
@@ -118,18 +121,20 @@ class FilledCells(Value):
 
 def _usual_codes(series: Series) -> dict[float, list[int]]:
     """Return the usual codes that recur as their neighbouring values do not, and their series."""
-    holders: dict[float, list[int]] = {code: [] for code in _USUAL_CODES}
-    excess = dict.fromkeys(_USUAL_CODES, 0)
+    holders: dict[float, list[int]] = {code: [] for code in settings.USUAL_CODES}
+    excess = dict.fromkeys(settings.USUAL_CODES, 0)
     for part, piece in series.pieces():
         lowest = piece.values.min()
-        for code in (code for code in _USUAL_CODES if code >= lowest):
+        for code in (code for code in settings.USUAL_CODES if code >= lowest):
             equal = piece.values == code
             for index in np.flatnonzero(equal.any(axis=1)):
                 rest = piece.values[index, piece.seen[index] & ~equal[index]]
                 if _continuous(rest):
                     holders[code].append(part.start + index)
-                    excess[code] += equal[index].sum() - _NEARBY * np.sum(np.abs(rest - code) <= 1)
-    return {code: own for code, own in holders.items() if excess[code] >= _RECURS}
+                    excess[code] += equal[index].sum() - settings.FEW * np.sum(
+                        np.abs(rest - code) <= 1
+                    )
+    return {code: own for code, own in holders.items() if excess[code] >= settings.RECURS}
 
 
 def _may_stand_apart(piece: Series) -> bool:
@@ -140,10 +145,11 @@ def _may_stand_apart(piece: Series) -> bool:
     return bool(np.any((2 * (high - top) > top - low) | (2 * (bottom - low) > high - bottom)))
 
 
-def _continuous(values: Floats, share: float = _DISTINCT) -> bool:
+def _continuous(values: Floats, share: float = 1 / 2) -> bool:
+    """Tell whether at least this share of the values are distinct."""
     sample = values[:_SAMPLE]
     distinct = len(np.unique((sample / (np.abs(sample).max(initial=0) or 1)).astype(np.float32)))
-    return distinct >= max(_LEAST_VALUES, share * min(len(values), _SAMPLE))
+    return distinct >= max(settings.FEW, share * min(len(values), _SAMPLE))
 
 
 def _copies(series: Series) -> Mask:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats, Mask
 from .._base.value import Value
 from .._data.panel import Panel, refuse_cells
 from .._data.series import Series, dot, ratio
 
 KINDS = (None, "log", "rank")
-_STEADY = 0.8  # The correlation of a series' ranks with time, from which it is not ranked.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Ranks(Value):
         time.values[:] = series.setting.time * series.seen
         first, second = (own.centred(own.mean(own.values)) for own in (scores, time))
         agreement = ratio(dot(first, second), np.sqrt(dot(first, first) * dot(second, second)))
-        return cls(reference, below, np.abs(agreement) < _STEADY)
+        return cls(reference, below, np.abs(agreement) < settings.STEADY)
 
     def apply(self, series: Series) -> None:
         for index in np.flatnonzero(self.ranked):

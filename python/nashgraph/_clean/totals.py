@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from .._base import settings
 from .._base.arguments import Floats, Ints, Mask
 from .._base.value import Value
 from .._data.series import Series
 from .._game.blocks import BlockMatrix
 
-_ROUNDING = 1e-4  # Of a total's variance: published figures add up no better than this.
-_SPARE_ROWS = 20  # Beyond one per player, so that no column is a combination of others by force.
-_CLOSED = 0.03  # Of what independent players would give: the spread of a constant sum.
+_SPARE_ROWS = (
+    2 * settings.FEW
+)  # Beyond one per player, so that no column is a combination of others by force.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,9 @@ class Totals(Value):
             parts = members[members != odd]
             weights = -relation[parts] / relation[odd]
             if len(parts) > 1:
-                if np.allclose(weights, 1, atol=0.02):
+                if np.allclose(weights, 1, atol=2 * settings.ROUNDING**0.5):
                     weights = np.ones(len(parts))
-                elif weights.min() < 0 or abs(weights.sum() - 1) > 1e-3:
+                elif weights.min() < 0 or abs(weights.sum() - 1) > settings.FEW * settings.ROUNDING:
                     return None
                 found.append((np.full(len(parts), live[odd]), live[parts], weights))
             live = np.delete(live, odd)
@@ -79,7 +80,7 @@ def refuse_shares(cells: Floats) -> None:
     if len(cells) < 3 or cells.shape[1] < _SPARE_ROWS:
         return
     variances = cells.var(axis=1)
-    if np.sum(variances > 0) > 2 and cells.sum(axis=0).var() < _CLOSED**2 * (
+    if np.sum(variances > 0) > 2 and cells.sum(axis=0).var() < settings.NEARLY_EXACT**2 * (
         variances.sum() - variances.max()
     ):
         raise ValueError(
@@ -121,11 +122,11 @@ def _first_relation(cells: Floats) -> Floats | None:
     rough, failed = lapack.spotrf(
         blas.ssyrk(1, unit.T.astype(np.float32), trans=1), overwrite_a=True
     )
-    if not failed and np.diag(rough).min() ** 2 > 10 * _ROUNDING:
+    if not failed and np.diag(rough).min() ** 2 > 10 * settings.ROUNDING:
         return None
     factor, _ = lapack.dpotrf(unit @ unit.T + 1e-12 * np.eye(count), lower=True)
     dependent = np.flatnonzero(
-        np.diag(factor) ** 2 < _ROUNDING * (1 - np.arange(count) / cells.shape[1])
+        np.diag(factor) ** 2 < settings.ROUNDING * (1 - np.arange(count) / cells.shape[1])
     )
     if len(dependent) == 0:
         return None
@@ -143,7 +144,7 @@ def _sparse_total(cells: Floats, size: Floats) -> Floats | None:
     relation[-1] = -1
     return (
         relation
-        if np.sum(np.einsum("c,ct->t", relation, cells) ** 2) < _ROUNDING * size[-1] ** 2
+        if np.sum(np.einsum("c,ct->t", relation, cells) ** 2) < settings.ROUNDING * size[-1] ** 2
         else None
     )
 

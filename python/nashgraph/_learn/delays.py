@@ -10,16 +10,14 @@ import numpy as np
 from .._base import settings
 from .._base.arguments import Ints
 from .._data.series import ratio, spread_over
+from . import criterion
 from .columns import Columns
 from .scope import Scope
 from .selection import Selection
 from .sources import Sources
 
-_LEAST_ROWS = 30
-_LEVEL = 0.01  # The chance that a panel without delays is looked at more closely.
 _WORK = 10**9  # Multiplications that the first look may always take; beyond, it samples players.
 _PROBES = 48  # Players whose predictors are examined.
-_LARGEST = 4  # Standard deviations, at which cells are cut off so that a few cannot fake a delay.
 
 
 def find_delays(columns: Columns, controls: Columns | None, scope: Scope) -> tuple[int, ...]:
@@ -31,7 +29,7 @@ def find_delays(columns: Columns, controls: Columns | None, scope: Scope) -> tup
     """
     columns, controls = columns.excerpt(), controls and controls.excerpt()
     count = int(np.median(columns.counts))
-    short = range(1, min(settings.LONGEST_DELAY, count // _LEAST_ROWS) + 1)
+    short = range(1, min(settings.LONGEST_DELAY, count // (3 * settings.FEW)) + 1)
     lengths = {round(length) for length in columns.series.setting.calendar.values()}
     tried = sorted({*short, *(length for length in lengths if 4 * length <= count and short)})
     if columns.n_players < 2 or not tried:
@@ -55,12 +53,10 @@ def _filled(delays: list[int]) -> tuple[int, ...]:
 
 def _correlated(columns: Columns, delays: list[int]) -> tuple[Ints, list[int]]:
     """Return the players most correlated with another's past, and the delays that show."""
-    from scipy.special import chdtri
-
     n, k, series = columns.n_players, columns.n_actions, columns.series
     cells: Any = series.values.astype(np.float32)
     cells *= np.sqrt(series.weight / series.weight.max(), dtype=np.float32)
-    cells.clip(-_LARGEST, _LARGEST, out=cells)
+    cells.clip(-settings.WILD, settings.WILD, out=cells)
     sizes = np.sqrt(np.einsum("ct,ct->c", cells, cells, dtype=float))
     cells *= ratio(np.ones(1), sizes).astype(np.float32)[:, None]
     counts = columns.counts.reshape(n, k).mean(axis=1)
@@ -68,7 +64,7 @@ def _correlated(columns: Columns, delays: list[int]) -> tuple[Ints, list[int]]:
     affordable = max(_WORK // (series.values.size * k * len(delays)), n // 32, 1)
     targets = spread_over(sizes.reshape(n, k).sum(axis=1), min(affordable, 512))
     now = series.values.reshape(n, k, -1)[targets].reshape(len(targets) * k, -1)
-    bound = chdtri(k * k, _LEVEL / (len(targets) * n * len(delays)))
+    bound = criterion.bound(k * k, len(targets) * n * len(delays))
     strides, strongest = series.strides(), np.zeros((len(delays), len(targets)))
     for place, delay in enumerate(delays):
         if series.setting.unbroken and (strides == 1).all():

@@ -6,169 +6,127 @@ would not. So cells are blanked only when so many rows hold a wild one that weig
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats, Ints
-from .._data.series import Series, dot, ratio, weighted_sum
+from .._data.series import Series, dot, ratio, spread_over
+from .criterion import Criterion, bound
 
 _NORMAL_MAD = 0.6745
-_HEAVY = 4.5  # The kurtosis from which a series is scaled by its median deviation.
-_LARGEST = 6  # Standard deviations: no cell of normal data is larger.
-_LARGEST_SHARE = 0.05  # Of a series' sum of squares, that a larger cell may carry all the same.
-_GROSS = 3  # Times the largest: a cell that is blanked,
-_MOST_ROWS = 0.25  # if more than this share of rows would be weighed down for one cell.
-_SHARED = 0.1  # The excess variance of row sizes, from which it inflates chance correlations.
-_MOST_PRODUCTS = 2**14
-_LEAST_DEGREES = 4  # Of the Student distribution behind the weights; fewer add only noise.
+_HEAVY = 4.5  # Up to this kurtosis, a standard deviation serves as well as a median, and is faster.
 
 
-@dataclass(frozen=True, eq=False)
-class RowWeights:
-    """Weights of (ν + m) / (ν + m v) for a row of m independent cells with mean square v.
+class RowWeights(NamedTuple):
+    """What `weigh_rows` did."""
 
-    That is the row's expected precision if its volatility varies as in Student's distribution. No
-    cell then counts for more than `largest`, and one past `gross` is blanked.
-    """
+    volatile: bool  # Whether every row was weighed by its size.
+    lightest: Ints  # The rows that lost most of their weight, in rising weight.
+    blanked: int  # Cells.
 
-    centre: Floats
-    scale: Floats  # Per series; infinite where no cell can be called wild.
-    largest: float
-    gross: float
-    typical: float  # The median of v.
-    degrees: float  # ν, or infinity if volatility is constant.
-    breadth: float  # m, per observed cell.
-    lightest: Ints  # The fitted rows that lost most of their weight, in rising weight.
-    blanked: int = 0
 
-    @classmethod
-    def fit(cls, series: Series) -> RowWeights | None:
-        used = series.seen.any(axis=0)
-        if used.sum() < 4 * _LARGEST:
-            return None
-        centre, scale = _robust_scales(excerpt := series.excerpt())
-        largest = max(_LARGEST, np.sqrt(_LARGEST_SHARE * used.sum()))
-        step = cls(centre, scale, largest, np.inf, 1, np.inf, 1, np.zeros(0, int))
-        if excerpt is not series and not _Sizes(step, excerpt).volatility():
-            # A volatile spell that the excerpt missed would leave cells beyond the normal range.
-            reach = np.abs(np.array(series.extremes()) - centre) / scale
-            if reach.max() < np.sqrt(2 * np.log(series.values.size)) + 1:
-                return None
-        sizes = _Sizes(step, series)
-        if np.mean(sizes.peak[used] > largest**2) > _MOST_ROWS:
-            step = replace(step, gross=_GROSS * largest)
-            sizes = _Sizes(step, series)
-        step = replace(step, blanked=sizes.blanked, **sizes.volatility())
-        weights = step.weights(sizes)
-        if (weights == 1).all() and not step.blanked:
-            return None
-        light = np.flatnonzero(used & (weights < np.median(weights[used]) / 3))
-        return replace(step, lightest=light[np.argsort(weights[light], kind="stable")])
-
-    def precisions(self, sizes: _Sizes) -> Floats:
-        if np.isinf(self.degrees):
-            return np.ones(len(sizes.peak))
-        cells = self.breadth * sizes.count
-        return (self.degrees + cells) / (self.degrees + cells * sizes.mean / self.typical)
-
-    def weights(self, sizes: _Sizes) -> Floats:
-        return np.minimum(self.precisions(sizes), self.largest**2 / np.maximum(sizes.peak, 1e-9))
-
-    def apply(self, series: Series) -> None:
-        sizes = _Sizes(self, series)
-        series.weight, series.volatility = (
-            series.weight * self.weights(sizes),
-            1 / self.precisions(sizes),
-        )
-        for part, piece in series.pieces() if self.blanked else ():
+def weigh_rows(series: Series) -> RowWeights | None:
+    """Weigh each row by its precision, and so that no cell counts for more than a wild one."""
+    used = series.seen.any(axis=0)
+    if used.sum() < 2 * settings.FEW:
+        return None
+    centre, scale = _robust_scales(series.excerpt())
+    largest = max(settings.WILD**2, settings.WILD_SHARE * used.sum())
+    sizes, before = _Sizes.of(series, centre, scale), np.count_nonzero(series.seen)
+    if np.mean(sizes.peak[used] > largest) > settings.MANY:
+        for part, piece in series.pieces():
             piece.seen &= (
-                np.abs(piece.values - self.centre[part, None])
-                <= self.gross * self.scale[part, None]
+                np.abs(piece.centred(centre[part])) <= 3 * np.sqrt(largest) * scale[part, None]
             )
             piece.clear_gaps()
+        sizes = _Sizes.of(series, centre, scale)
+    precisions = sizes.precisions(_overlap(series.excerpt(), centre, scale))
+    weights = np.minimum(precisions, largest / np.maximum(sizes.peak, 1e-9))
+    blanked = int(before - np.count_nonzero(series.seen))
+    if (weights == 1).all() and not blanked:
+        return None
+    series.weight, series.volatility = series.weight * weights, 1 / precisions
+    light = np.flatnonzero(used & (weights < np.median(weights[used]) / 3))
+    return RowWeights(
+        bool(np.ptp(precisions)), light[np.argsort(weights[light], kind="stable")], blanked
+    )
 
 
-class _Sizes:
-    """Sums over each row's standardised cells."""
+class _Sizes(NamedTuple):
+    """Of each row's standardised cells."""
 
-    def __init__(self, step: RowWeights, series: Series) -> None:
-        rows = len(series.weight)
-        self.count, squares, self.peak = np.zeros((3, rows))
-        shifts = np.unique(np.linspace(0.15, 0.5, 3) * rows // 1 + 1).astype(int) % rows
-        # Products of distant rows are needed only on average.
-        self.products = np.zeros((len(shifts), min(rows, _MOST_PRODUCTS)))
-        first = np.arange(self.products.shape[1])
-        self.partners = (first - shifts[:, None]) % rows
-        self.own_variance, self.blanked = 0.0, 0
+    count: Floats
+    mean: Floats  # Of their squares,
+    peak: Floats  # and the largest of those.
+    own: float  # The sum over series of the sum of the squared deviations of their squares.
+
+    @classmethod
+    def of(cls, series: Series, centre: Floats, scale: Floats) -> _Sizes:
+        (count, total, peak), own = np.zeros((3, len(series.weight))), 0.0
         for part, piece in series.pieces():
-            seen = piece.seen & np.isfinite(step.scale[part, None])
-            z = np.empty(seen.shape, np.float32)
-            np.multiply(
-                piece.centred(step.centre[part]),
-                1 / step.scale[part, None],
-                out=z,
-                casting="same_kind",
-            )
-            if np.isfinite(step.gross):
-                self.blanked += int(np.sum(seen & (np.abs(z) > step.gross)))
-                seen &= np.abs(z) <= step.gross
-                z *= seen
-            square, whole = z * z, seen.all()
-            self.count += len(seen) if whole else seen.sum(axis=0)
-            np.maximum(self.peak, square.max(axis=0), out=self.peak)
-            np.minimum(square, 1e4 * step.largest**2, out=square)
-            squares += square.sum(axis=0)
-            cells = rows if whole else np.maximum(seen.sum(axis=1), 1)
-            fourth = np.einsum("ct,ct->c", square, square) - square.sum(axis=1) ** 2 / cells
-            self.own_variance += float(fourth.sum())
-            for products, others in zip(self.products, self.partners, strict=True):
-                products += np.einsum("ct,ct->t", z[:, : len(others)], z.take(others, axis=1))
-        self.mean = ratio(squares, self.count)
+            squares = np.square(piece.centred(centre[part]) / scale[part, None])
+            seen = piece.seen & np.isfinite(scale[part, None])
+            count += len(seen) if seen.all() else seen.sum(axis=0)
+            total += squares.sum(axis=0)
+            np.maximum(peak, squares.max(axis=0), out=peak)
+            own += np.sum(dot(squares, squares) - ratio(squares.sum(axis=1) ** 2, seen.sum(axis=1)))
+        return cls(count, ratio(total, count), peak, own)
 
-    def volatility(self) -> dict[str, Any]:
-        """Estimate how much row sizes vary beyond what correlation and each series' tails explain.
+    def precisions(self, overlap: float) -> Floats:
+        """Return (ν + m) / (ν + m v) for each row of m independent cells with mean square v, which
+        is its expected precision if volatility varies as in Student's distribution.
 
-        The mean squared correlation among the series is that between the cells of distant rows.
+        They are all 1 unless sizes vary beyond what the series' own tails explain, and `overlap`:
+        the mean squared correlation of two series.
         """
-        used = self.mean > 0
-        if used.sum() < 4 * _LARGEST or self.count.max() < 3:
-            return {}
-        norms = np.sqrt(self.mean * self.count)
-        scales = norms[: self.products.shape[1]] * norms[self.partners]
-        cells = self.count[used].mean()
-        overlap = (
-            max(float(np.mean(ratio(self.products, scales)[scales > 0] ** 2)), 1 / cells)
-            if scales.any()
-            else 1
+        sizes, cells = (
+            self.mean[self.mean > 0],
+            np.mean(self.count[self.mean > 0] if self.mean.any() else 0),
         )
-        sizes = self.mean[used]
-        own = self.own_variance / (used.sum() * cells**2)
-        excess = (sizes.var() - own) / sizes.mean() ** 2 - 2 * (overlap - 1 / cells)
-        # Linked series share their tails, which can add about as much again.
-        tails = max(own / sizes.mean() ** 2 - 2 / cells, 0)
-        if excess < _SHARED + 1.5 * tails + 8 * overlap * np.sqrt((4 + 24 * overlap) / used.sum()):
-            return {}
-        degrees = _LEAST_DEGREES + 2 / excess
-        return {
-            "typical": float(np.median(sizes)),
-            "degrees": degrees,
-            "breadth": 1 / (overlap * cells),
-        }
+        if len(sizes) < 2 * settings.FEW or cells < 3:
+            return np.ones(len(self.mean))
+        shared, own = (
+            overlap * (1 - 1 / cells),
+            self.own / (len(sizes) * (cells * sizes.mean()) ** 2),
+        )
+        excess = sizes.var() / sizes.mean() ** 2 - own - 2 * shared
+        # Linked series share their tails, which can add half as much again as their own.
+        tails = 3 / 2 * max(own - 2 / cells, 0)
+        # A chi-squared variable has a kurtosis of 15 at the most.
+        error = 2 * (shared + 1 / cells) * np.sqrt((15 - 1) / len(sizes))
+        if excess < settings.SHARED_VOLATILITY + tails + np.sqrt(bound(1)) * error:
+            return np.ones(len(self.mean))
+        degrees, breadth = 4 + 2 / excess, self.count / (1 + shared * cells)
+        return (degrees + breadth) / (degrees + breadth * self.mean / np.median(sizes))
+
+
+def _overlap(series: Series, centre: Floats, scale: Floats) -> float:
+    """Return the mean squared correlation of two series, from a sample of them."""
+    live = np.flatnonzero(np.isfinite(scale))
+    if len(live) < 2:
+        return 0
+    peaks = np.abs(np.array(series.extremes()) - centre).max(axis=0) / scale
+    chosen = live[spread_over(peaks[live], settings.SAMPLED_SERIES)]
+    rows = series.take(chosen).centred(centre[chosen]) / scale[chosen, None]
+    squares = Criterion.of(rows.clip(-settings.HUBER, settings.HUBER)).squares
+    return max((squares * len(chosen) - 1) / (len(chosen) - 1) - 1 / rows.shape[1], 0)
 
 
 def _robust_scales(series: Series) -> tuple[Floats, Floats]:
+    """Return each series' centre and scale, which is infinite where no cell can be called wild."""
     centre, scale = np.zeros((2, len(series.values)))
-    ones = np.ones(len(series.weight))
     for part, piece in series.pieces():
-        count = piece.total(ones)
+        count = piece.seen.sum(axis=1)
         centre[part] = ratio(piece.values.sum(axis=1), count)
         squares = np.square(piece.centred(centre[part]))
-        variance = ratio(weighted_sum(squares, ones), count)
+        variance = ratio(squares.sum(axis=1), count)
         scale[part] = np.sqrt(variance)
         relative = ratio(squares, variance[:, None])
         heavy = np.flatnonzero(dot(relative, relative) > _HEAVY * count)
+        if len(heavy) == 0:
+            continue
         cells, places = np.where(piece.seen[heavy], piece.values[heavy], np.nan), part.start + heavy
         [centre[places]] = _quantiles(cells, 0.5)
         spread, wide = _quantiles(np.abs(cells - centre[places, None]), 0.5, 0.9)

@@ -20,6 +20,7 @@ from .probe import Probe
 _PADDING = 4  # Points of a spectrum, for each frequency that its length resolves.
 _MOST_LINES = 4  # That the calendar does not explain.
 _MOST_MARKS = 16
+_LEAST_REPEATS = 2.5  # More than one in each half of the rows.
 
 
 def given_season(length: float, cycle: str = "periods") -> Season:
@@ -121,7 +122,7 @@ class _Spectrum:
         power = 2 * self._power.mean(axis=0)
         around = median_filter(power, 2 * settings.BAND * _PADDING + 1, mode="mirror")
         power = ratio(2 * power, around)
-        longest = min(settings.LONGEST_SEASON, span / settings.LEAST_REPEATS)
+        longest = min(settings.LONGEST_SEASON, span / _LEAST_REPEATS)
         frequencies = np.arange(len(power)) / size
         untaken = frequencies >= 1 / longest
         for season in known:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats, Ints
 from .._data.series import spread_over
 from .columns import Columns
@@ -15,23 +16,11 @@ from .scope import Scope
 from .selection import Selection
 from .sources import Sources, Terms
 
-_MOST = 24
-_SERIES_PER_SHOCK = 3  # Fewer cannot identify loadings.
-_GAP = 1.2  # The ratio to the next eigenvalue, from which a number of shocks is tried.
-_MANY = 0.25  # The share of series that shocks must move, beyond chance, to be called common.
-_SLIGHT = 0.1  # A shock that is most of one series, and under this of the rest, is that series.
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
-# Among more players, no sparse game passes for shocks that are part, but not all, of nearly all.
+# Among more players than this, the search for relations is slow. It is spared if the shocks explain
+# some of nearly every series and all of few, as no sparse game of that size does.
 _LARGE = 128
-# Edges per player that shocks must save, since they also remove real links. It is less by the root
-# of the drop in the eigenvalues after them, which a network seldom makes; but a hub does make one,
-# with a slight share in everyone.
-_CLEAR_GAIN = 0.4
-# The most neighbours per player, that a shock must save. A true one saves 1, less the loadings too
-# weak to need a neighbour.
-_SHORTER = 0.6
-_NEARLY_EXACT = 0.03  # Of a series' variance: private shocks are seldom so small.
 _EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
 
 
@@ -57,8 +46,12 @@ def find_shocks(
     columns = whole.excerpt()
     series, k = columns.series, columns.n_actions
     live = np.flatnonzero(series.seen.reshape(columns.n_players, -1).any(axis=1))
-    most = min(_MOST, len(live) // _SERIES_PER_SHOCK * k, int(np.median(columns.counts)) // 8)
-    if most < 1 or len(live) < 2 * _SERIES_PER_SHOCK:
+    most = min(
+        settings.MOST_SHOCKS,
+        len(live) // settings.SERIES_PER_SHOCK * k,
+        int(np.median(columns.counts)) // 8,
+    )
+    if most < 1 or len(live) < 2 * settings.SERIES_PER_SHOCK:
         return None, None
     values, directions = principal_components(scaled_rows(series), most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
@@ -66,23 +59,24 @@ def find_shocks(
     best, best_gain, simplest, contest = None, 0.0, 0.0, None
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
-        if np.quantile(shares[shares > 0], 1 - _MANY) < 4 * count / rows:
+        if np.quantile(shares[shares > 0], 1 - settings.MANY) < 4 * count / rows:
             continue
         contest = contest or _Contest(
             columns, narrow, live[spread_over(shares.reshape(-1, k).sum(axis=1)[live], _PROBES)]
         )
         shocks = CommonShocks.fit(series, k, directions[:, :count])
-        slight = np.quantile(shocks.shares, 1 - _MANY) < _SLIGHT
+        slight = np.quantile(shocks.shares, 1 - settings.MANY) < settings.SLIGHT
         if slight and shocks.shares.max() > 1 / 2:
             continue
         gain, neighbours = contest.gain(shocks)
+        # A network seldom makes a steep drop in the eigenvalues, but a hub does, with slight shares.
         doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
-        if gain > max(best_gain, _CLEAR_GAIN * doubt):
+        if gain > max(best_gain, settings.CLEAR_GAIN * doubt):
             best, best_gain, simplest = shocks, gain, neighbours
     if best is None or contest is None or not may_be_measured:
         return best, None
-    low, middle = np.quantile(best.shares[best.shares > 0], [_SLIGHT, 1 / 2])
-    if len(live) > _LARGE and low > _SLIGHT and middle < 1 - _SLIGHT:
+    low, middle = np.quantile(best.shares[best.shares > 0], [settings.SLIGHT, 1 / 2])
+    if len(live) > _LARGE and low > settings.SLIGHT and middle < 1 - settings.SLIGHT:
         return best, None
     # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
     # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
@@ -91,9 +85,9 @@ def find_shocks(
         return best, None
     sources = np.bincount(measured.terms.targets, minlength=whole.n_players)[contest.probes].mean()
     # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
-    worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), _SHORTER)
+    worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), settings.SHORTER)
     as_short = sources < simplest + worth * len(best.scores) / k
-    exact = np.quantile(measured.noise_variances, _MANY) < _NEARLY_EXACT
+    exact = np.quantile(measured.noise_variances, settings.MANY) < settings.NEARLY_EXACT
     return (None, measured) if as_short or exact else (best, None)
 
 
@@ -102,7 +96,7 @@ def _counts_to_try(values: Floats) -> list[int]:
     gaps = values[:-1] / np.maximum(values[1:], 1e-300)
     if len(gaps) == 0 or gaps.max() > 1 / _EXACT:
         return []
-    drops = np.flatnonzero((gaps > _GAP) & (values[:-1] > 1))
+    drops = np.flatnonzero((gaps > settings.EIGENVALUE_DROP) & (values[:-1] > 1))
     return sorted({*drops[np.argsort(-gaps[drops])[:2]] + 1, *drops[-1:] + 1})
 
 

@@ -22,7 +22,7 @@ from .dynamics import Dynamics, TimeTerms, surprises_of
 from .leftovers import remove_breaks, without_changing_seasons
 from .options import Options
 from .probe import Probe
-from .row_weights import RowWeights
+from .row_weights import RowWeights, weigh_rows
 
 _ROUND_OFF = 1e-14  # A spread this small, beside a series' largest value, is no variation.
 _ALL_COMMON = 1e-7  # Of a series' spread: if common shocks leave less, it has none of its own.
@@ -55,9 +55,7 @@ class Whitened:
             surprises = surprises_of(used.system, cells, setting, limits)
         spent = spent + used.spent + remove_breaks(surprises, used.system, setting)
         series = Series.of_cells(surprises, setting)
-        row_weights = RowWeights.fit(series) if "weights" not in options.skip else None
-        if row_weights is not None:
-            row_weights.apply(series)
+        row_weights = None if "weights" in options.skip else weigh_rows(series)
         scale = _standardise(series, _ROUND_OFF * magnitude)
         # Rows with nothing in them must not dilute the covariance, or the noise would read low.
         if (filled := series.seen.any(axis=0)).any():

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base import settings
 from .._base.arguments import Floats, require_room
 from .model import Model
 
 _MOST_PAIRS = 4 * 10**8
-_REVERSED = 0.7
 _PIECE = 2**22
-_STANDARD_ERRORS = 3
 
 
 def pair_scores(model: Model) -> Floats:
@@ -41,7 +40,7 @@ def pair_scores(model: Model) -> Floats:
     scores[model.game.blocks.targets, model.game.blocks.columns] += np.minimum(model.evidence, 1e6)
     np.fill_diagonal(scores, 0)
     # A link's direction is less sure than the link, so its reverse is no ordinary pair.
-    return np.maximum(scores, _REVERSED * scores.T)
+    return np.maximum(scores, settings.REVERSED * scores.T)
 
 
 def _telling_past(left: NDArray[Any], now: NDArray[Any]) -> list[NDArray[Any]]:
@@ -50,11 +49,13 @@ def _telling_past(left: NDArray[Any], now: NDArray[Any]) -> list[NDArray[Any]]:
     On a short panel, delayed links can show in all pairs together and in none alone. The sum of the
     squared correlations is ⟨L'L, P'P⟩, to which the products of different rows add 0 on average.
     """
+    from scipy.special import ndtri
+
     past = np.roll(now, 1, axis=1)
     pairs = np.triu_indices(now.shape[1], 1)
     first, second = ((rows.T @ rows)[pairs] for rows in (left, past))
     terms = (first - first.sum() / max(len(first), 1)) * second  # Centring made both negative.
-    return [past] if terms.sum() > _STANDARD_ERRORS * np.linalg.norm(terms) else []
+    return [past] if terms.sum() > -ndtri(settings.LEVEL) * np.linalg.norm(terms) else []
 
 
 def _whitened(rows: NDArray[Any], k: int) -> NDArray[Any]:

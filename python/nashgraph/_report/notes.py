@@ -130,7 +130,7 @@ def _memory(model: Model, panel: Panel) -> Iterator[_Note]:
 
 def _rows(whitened: Whitened, panel: Panel) -> Iterator[_Note]:
     if weights := whitened.row_weights:
-        if np.isfinite(weights.degrees):
+        if weights.volatile:
             yield "weights", "weighed each row by its volatility"
         if len(weights.lightest):
             rows = [plain_date(panel.observations[row]) for row in weights.lightest.tolist()]
@@ -140,7 +140,7 @@ def _rows(whitened: Whitened, panel: Panel) -> Iterator[_Note]:
             )
         if weights.blanked:
             cells = counted(weights.blanked, "cell")
-            yield "weights", f"left out {cells} past {weights.gross:.0f} times the spread"
+            yield "weights", f"left out {cells} that lay far beyond all others"
     if common := whitened.common:
         most = _owners(panel, np.argsort(-common.shares, kind="stable")[:3])
         share = f"{np.median(common.shares):.0%} of the median series' variance"
