@@ -25,7 +25,10 @@ def content_of(model):
 
 LOADERS = {
     "game-v1.npz": ng.Game.load,
-    "model-v1.npz": lambda path: content_of(ng.GameLearner.load(path)),
+    **dict.fromkeys(
+        ["model-v1.npz", "models-v2/markets.npz"],
+        lambda path: content_of(ng.GameLearner.load(path)),
+    ),
 }
 
 

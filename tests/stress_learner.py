@@ -98,6 +98,8 @@ def answers(model, arguments):
     x, game = arguments["X"], model.game_
     rest = {name: arguments[name] for name in ("groups", "controls") if name in arguments}
     first = {game.players[0]: 1.0}
+    planned = rest["controls"][:2] if "controls" in rest else None
+    group = rest["groups"][-1] if "groups" in rest else None
     calls = [
         model.summary,
         lambda: model.edges().to_numpy().tolist(),
@@ -108,6 +110,8 @@ def answers(model, arguments):
         lambda: model.score(x, **rest),
         lambda: model.sample(len(x), 0, **rest),
         lambda: model.spillover(first).to_numpy(),
+        lambda: model.impulse_response(first, 3).to_numpy(),
+        lambda: np.asarray(model.forecast(2, controls=planned, groups=group, given=first).low),
         lambda: game.spectral_radius,
         lambda: game.key_players().to_numpy(),
         lambda: game.intervene(first),

@@ -107,7 +107,7 @@ def test_wandering_equilibria_are_filtered_and_the_noise_converted_back():
     assert model.preparation_.rho.min() > 0.9
     assert model.noise_ == pytest.approx(0.1, rel=0.05)
     assert edge_scores(true_game(blocks, 40), model).exact
-    assert "time filter x[t]" in model.summary()
+    assert "time filter for levels that wander" in model.summary()
 
 
 @pytest.mark.parametrize("rhos", [[0], [1], [0, 1], np.linspace(-0.5, 1, 16)])

@@ -6,51 +6,11 @@ import pandas as pd
 import polars as pl
 import pytest
 import xarray as xr
-from families import MEASURED, SHOCKS
-from scipy.signal import lfilter
+from families import SHOCKS
+from processes import PROCESSES, N, persistent, seasonal, shocked
 
-N, OLD = 24, 600
+OLD = 600
 NAMES = [f"p{i}" for i in range(N)]
-
-
-def shocked(length=1800, k=1, seed=0, **options):
-    game = ng.random_game(N, k, 2, random_state=seed, spectral_radius=0.6)
-    return game.sample(length, shocks=1, random_state=seed, **options)
-
-
-def persistent(x, rho):
-    return lfilter([1], [1, -rho], x, axis=0)
-
-
-def seasonal(x):
-    return (
-        x + 3 * np.random.default_rng(1).standard_normal((12, *x.shape[1:]))[np.arange(len(x)) % 12]
-    )
-
-
-def blanked(x):
-    return np.where(np.random.default_rng(1).random(x.shape) < 0.05, np.nan, x)
-
-
-def with_common_shock(x):
-    rng = np.random.default_rng(1)
-    return x + 2 * rng.standard_normal((len(x), 1, 1)) * rng.uniform(0.5, 1.5, x.shape[1:])
-
-
-PROCESSES = {
-    "plain": shocked,
-    "three actions": lambda: shocked(k=3),
-    "walks": lambda: shocked().cumsum(axis=0),
-    "drifting walks": lambda: (shocked() + 0.3).cumsum(axis=0),
-    "trends": lambda: persistent(shocked(), 0.6) + 0.02 * np.arange(1800)[:, None, None],
-    "seasons": lambda: seasonal(persistent(shocked(), 0.5)),
-    "gaps in walks": lambda: blanked(shocked().cumsum(axis=0)),
-    "common shock": lambda: with_common_shock(shocked()),
-    "heavy tails": lambda: shocked(distribution=lambda rng, shape: rng.standard_t(3, shape)),
-    "calmer now": lambda: shocked() * np.where(np.arange(1800) < 200, 4, 1)[:, None, None],
-    "delays": lambda: SHOCKS["delayed"](N, 1, 1800, 0).x,
-    "measured": lambda: MEASURED["5% gaps"](40, 2, 1800, 0).x,
-}
 
 
 @pytest.mark.parametrize("process", PROCESSES)
@@ -76,27 +36,28 @@ def test_no_prediction_depends_on_the_action_that_it_predicts(process):
     np.testing.assert_allclose(after[0, 3], before[0, 3], atol=1e-8)
 
 
-def test_a_walks_prediction_errors_are_its_shocks():
+def test_a_walks_prediction_errors_are_what_its_neighbours_leave_of_its_shocks():
     game = ng.Game(np.eye(N, k=-1) * 0.5, 1)
     x = np.exp(game.sample(3000, shocks=0.01, random_state=0).cumsum(axis=0))
     model = ng.GameLearner(rescale="log").fit(x[:2000])
     errors = np.log(x[2000:] / model.predict(x[2000:], history=x[:2000]))
-    assert errors.std() == pytest.approx(0.01, rel=0.08)
+    assert errors[:, :-1].std() == pytest.approx(0.01 / np.sqrt(1 + 0.5**2), rel=0.03)
     np.testing.assert_allclose(
         np.corrcoef(errors[:, 5, 0], model.residuals(x[2000:], history=x[:2000])[:, 5, 0]), 1, 1e-5
     )
 
 
-def test_a_blank_cell_spoils_only_the_residuals_that_need_it():
+def test_a_blank_cell_costs_only_its_own_residual():
     x = persistent(shocked(), 0.7)[:, :, 0]
-    model, new = ng.GameLearner().fit(x[:OLD]), x[OLD : OLD + 6].copy()
+    model, new = ng.GameLearner().fit(x[:OLD]), x[OLD:].copy()
     clean = model.residuals(new, history=x[:OLD])
-    new[2, 7] = np.nan
-    spoiled = np.zeros(new.shape, bool)
-    spoiled[2:4] = (model.game_.block_norms.toarray()[:, 7] > 0) | (np.arange(N) == 7)
-    np.testing.assert_array_equal(
-        model.residuals(new, history=x[:OLD]), np.where(spoiled, np.nan, clean)
-    )
+    new[2::4, 7] = np.nan
+    found = model.residuals(new, history=x[:OLD])
+    np.testing.assert_array_equal(np.isnan(found), np.isnan(new))
+    np.testing.assert_allclose(found[1::4], clean[1::4], atol=1e-9)
+    linked = model.to_networkx().to_undirected()[7]
+    for spoiled in (found[2::4, list(linked)], found[3::4, 7]):
+        assert spoiled.std() == pytest.approx(1, abs=0.2)
     assert np.isfinite(model.predict(new)).all()
 
 
@@ -120,12 +81,11 @@ def test_dates_say_where_rows_fall_in_a_cycle(index):
     np.testing.assert_allclose(model.residuals(table[100:110]), model.residuals(x[100:110]))
 
 
-def test_rows_that_cannot_be_placed_or_lack_their_history_are_refused():
+def test_rows_without_dates_find_their_season_but_need_their_history():
     x = seasonal(persistent(shocked(), 0.5))
     model = ng.GameLearner().fit(x[:OLD])
-    assert model.residuals(x[OLD + 20 : OLD + 40], history=x[OLD : OLD + 20]).std() < 1.2
-    with pytest.raises(ValueError, match="Give the rows their dates"):
-        model.residuals(x[725:730], history=x[705:725])
+    expected = model.residuals(x[OLD:], history=x[:OLD])[125:130]
+    np.testing.assert_allclose(model.residuals(x[725:730], history=x[705:725]), expected, atol=1e-9)
     with pytest.raises(ValueError, match="pass those as history="):
         model.residuals(x[OLD])
 

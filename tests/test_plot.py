@@ -114,3 +114,27 @@ def test_the_player_farthest_off_comes_first_among_residuals(learned):
     assert ax.get_yticklabels()[0].get_text() == "g"
     assert ax.images[0].get_array()[0].argmin() == 700 // 7
     assert r"$\oops{$" in drawn_text(ax)
+
+
+def test_a_forecast_is_drawn_after_its_history_with_its_interval(learned):
+    model, panel = learned
+    ahead = model.forecast(5, level=0.8)
+    ax = ng.plot.forecast(ahead, history=panel, players=["$a$"])
+    place = panel.players.index("$a$")
+    coming, before = (line.get_xydata() for line in ax.lines)
+    np.testing.assert_allclose(before[:, 1], panel.values[-20:, place, 0])
+    np.testing.assert_allclose(
+        coming[1:], np.column_stack([range(20, 25), ahead.mean.values[:, place]])
+    )
+    band = ax.collections[0].get_paths()[0].vertices
+    assert set(ahead.high.values[:, place, 0]) <= set(band[:, 1])
+    assert (ax.texts[0].get_text(), "80%" in ax.get_title()) == ("$a$", True)
+
+
+def test_the_largest_responses_are_drawn_through_time(learned):
+    model = learned[0]
+    ax = ng.plot.impulse_response(model, {"$a$": 1}, steps=4, max_players=2)
+    effects = model.impulse_response({"$a$": 1}, 4)["effect"].unstack()
+    largest = effects.abs().max().nlargest(2).index
+    assert {text.get_text() for text in ax.texts} == set(largest)
+    np.testing.assert_allclose([line.get_ydata() for line in ax.lines[1:]], effects[largest].T)

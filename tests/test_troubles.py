@@ -33,14 +33,14 @@ def test_no_trouble_invents_edges_or_hides_true_ones(name):
 @pytest.mark.parametrize(
     ("name", "words", "off"),
     [
-        ("seasons", "a cycle of 12 periods", {"season": None}),
-        ("seasons_without_dates", "a cycle of 12 periods", {"season": None}),
+        ("seasons", "a season that follows the time of year", {"season": None}),
+        ("seasons_without_dates", "a season of 12 periods", {"season": None}),
         ("three_common_shocks", "3 common shocks", {"common_shocks": 0}),
         ("missing_value_code", "took -999 for a missing value", {"skip": ["codes"]}),
         ("filled_forward", "300 rows that repeat", {"skip": ["repeats"]}),
         ("interpolated", "interpolated, in the players 0, 1, 2, 3", {"skip": ["repeats"]}),
         ("wild_dates", "3 wild observations", {"skip": ["weights"]}),
-        ("dates_as_numbers", "a linear trend", {"skip": ["trends"]}),
+        ("dates_as_numbers", "a steady drift", {"skip": ["trends"]}),
         ("every_other_row_blank", "time filter", {"skip": ["filter"]}),
     ],
 )

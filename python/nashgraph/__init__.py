@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from . import datasets, metrics, plot, theory
     from ._learner import GameLearner
+    from ._model.forecast import Forecast
 
 __version__ = "0.2.0"
 
@@ -23,6 +24,7 @@ __all__ = [
     "ConvergenceWarning",
     "Deviation",
     "EquilibriumSet",
+    "Forecast",
     "Game",
     "GameLearner",
     "Panel",
@@ -40,7 +42,11 @@ __all__ = [
 ]
 
 # These load on first use, which keeps scikit-learn off the path of `import nashgraph`.
-_HOME_OF = {"GameLearner": "nashgraph._learner", "ConvergenceWarning": "sklearn.exceptions"}
+_HOME_OF = {
+    "GameLearner": "nashgraph._learner",
+    "Forecast": "nashgraph._model.forecast",
+    "ConvergenceWarning": "sklearn.exceptions",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,9 +13,9 @@ namespace nashgraph {
 namespace {
 
 constexpr int kMostSettlingPasses = 30;
-constexpr double kNoticeable = 0.5;  // Standard errors, of a change in a weight.
-constexpr double kSettled = 0.1;     // The same, for the final weights.
-constexpr double kHopeless = 10;     // In score: a chance of under one in a hundred.
+constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
+constexpr double kSettled = 0.1;      // The same, for the final weights.
+constexpr double kHopeless = 10;      // In score: a chance of under one in a hundred.
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 
@@ -62,7 +62,7 @@ void Chain::disturb_all() {
 
 bool Chain::promising(const Link& link) const {
   return heat * link.leftover > kPromising * link.link_price &&
-         heat * link.leftover * link.inflation > link.link_price - kHopeless;
+         heat * link.leftover * link.inflation > link.link_price - discount_ - kHopeless;
 }
 
 bool Chain::due(Index index) const {
@@ -87,7 +87,7 @@ PerState Chain::scores(const Link& link, const PerState& misfits) const {
   for (int state = 0; state < kStates; ++state) {
     all[state] = heat * misfits[state] + (state == kFree ? link.free_price : 0);
     if (state != kUnlinked)
-      all[state] += link.link_price + (link.inside ? state_prices_[state] : 0);
+      all[state] += link.link_price - discount_ + (link.inside ? state_prices_[state] : 0);
   }
   return all;
 }
@@ -123,8 +123,12 @@ State Chain::drawn(Index index) const {
 // Each kind of link is priced by how rare it is among the others, as if one of each had been seen.
 void Chain::learn_prices() {
   PerState counts{0, 0.5, 0.5, 1, 1};
+  double weak = 0;
   for (const Link& link : links.all) {
-    if (!link.linked() || !link.allowed[kTied]) continue;
+    if (!link.linked()) continue;
+    // Those that need the discount must not add to it.
+    if (link.gain() > link.link_price && link.gain() < 2 * link.link_price) ++weak;
+    if (!link.allowed[kTied]) continue;
     const PerState shares = probabilities(link);
     for (int state = 1; state < kStates; ++state) counts[state] += shares[state];
   }
@@ -133,6 +137,9 @@ void Chain::learn_prices() {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   for (int state = 1; state < kStates; ++state)
     state_prices_[state] = -2 * std::log(counts[state] / total);
+  // Larger blocks have the power to do without the discount.
+  discount_ = 2 * std::log1p(kFalseDiscoveries * weak /
+                             static_cast<double>(data.problem.n_inside() * data.k() * data.k()));
 }
 
 Chain::Move Chain::move_to(Link& link, State state) {

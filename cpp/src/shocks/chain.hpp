@@ -10,7 +10,7 @@ namespace nashgraph {
 /// A Gibbs sampler over the states of the links, with the weights refitted at each move.
 ///
 /// A state's score is `heat` times its misfit, plus its prices. The shares of one-way, tied and
-/// free links are learned as it goes and set those prices. Its draws
+/// free links, and how many links there are, are learned as it goes and set those prices. Its draws
 /// depend only on the order of the links, so they are the same for any threads and order of the
 /// players.
 class Chain {
@@ -80,6 +80,7 @@ class Chain {
   Index sweeps_;
   bool settling_ = false;
   PerState state_prices_{};
+  double discount_ = 0;  // On the price of a link.
 };
 
 inline std::array<bool, kStates> only(State state) {

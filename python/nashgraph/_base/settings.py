@@ -11,8 +11,8 @@ LEVEL = 1e-3
 FEW = 10
 """Fewer observations than this show nothing of a share, a quantile or a distribution."""
 
-HUBER = 2.5
-"""Standard deviations beyond which a shock counts for less: 1% of normal ones do."""
+HUBER = 3.5
+"""Standard deviations beyond which a shock counts for less: one normal shock in 2,000 does."""
 
 WILD = 6
 """Standard deviations that no normal shock reaches, in any panel that fits in memory."""
@@ -88,7 +88,7 @@ BAND = 16
 VOLATILITY_WINDOWS = (8, 24, 64)
 """Periods over which the size of shocks is averaged: a burst, a spell and an era."""
 
-LEAST_VARIANCE = 0.1
+LEAST_VARIANCE = 0.05
 """The share of a series' usual variance that is always expected, however calm it has been."""
 
 SHARED_VOLATILITY = 0.1
@@ -104,6 +104,9 @@ MOST_SHOCKS = 24
 
 LOADING_PRICE = 4
 """In chi-squared: twice Akaike's price, since the loadings are also the best of all directions."""
+
+LOADING_RIDGE = 12
+"""Observations of no correlation that each common shock adds, so that none is trusted in full."""
 
 SERIES_PER_SHOCK = 3
 """Fewer series cannot identify a shock's loadings."""

@@ -16,6 +16,7 @@ from .._model.scatter import Judge, Scatter
 from .._model.shocks import Shocks, block_diagonal
 from .._model.system import System
 from .._model.volatility import recent_variances, steadied, typical_variances
+from .backtest import self_reliance
 from .common_shocks import principal_components
 from .criterion import Criterion
 from .dynamics import Dynamics
@@ -29,6 +30,7 @@ _CELLS = 2**20
 class Calibration:
     """A system's reading of the latest fitted rows."""
 
+    alone: System
     system: System
     reading: Reading
     grid: Grid
@@ -46,7 +48,9 @@ class Calibration:
         if len(rows) < cells.shape[1]:
             cells, setting = cells[:, rows], setting.of_rows(rows)
         spent = dynamics.spent + np.bincount(system.links.entries.targets, minlength=len(cells))
-        return cls(system, read(alone, system, cells, setting), setting.grid, idle, counts, spent)
+        return cls(
+            alone, system, read(alone, system, cells, setting), setting.grid, idle, counts, spent
+        )
 
     def scatter(
         self, k: int, n_common: int | None, from_followers: bool, in_time_order: bool
@@ -64,7 +68,7 @@ class Calibration:
         spent = self.spent + covariance.common.shape[1]
         freedom, ones = np.maximum(self.counts - spent, 2), np.ones(len(spent))
         scatter = Scatter(
-            covariance, from_followers, volatile, surprise, ones, ones, spent, freedom
+            covariance, from_followers, volatile, surprise, ones, ones, spent, freedom, 0 * ones
         )
         errors = Judge(self.system, scatter).errors(reading, grid)
         error = self._sizes(errors)
@@ -73,8 +77,17 @@ class Calibration:
             error *= np.sqrt(np.median(recent, axis=1))
         scatter = scatter._replace(error=np.maximum(error, least))
         residuals = Judge(self.system, scatter).residuals(errors, reading, grid)
+        if volatile:  # At the start of a run, nothing is known yet of the recent size.
+            residuals = residuals[
+                :, grid.ages >= min(max(settings.VOLATILITY_WINDOWS), grid.ages.max() // 2)
+            ]
         # Each fitted parameter shrinks the fitted errors by 1 / T, and swells new ones as much.
         return scatter._replace(tail=_tail(residuals, freedom) * np.sqrt(1 + 2 * spent / freedom))
+
+    def checked(self, scatter: Scatter) -> Scatter:
+        """Add what the forecasts of the fitted rows show, for links that generate the data."""
+        weights = self_reliance(self.alone, self.system, self.reading, scatter.surprise)
+        return scatter._replace(self_reliance=weights)
 
     def _known(self, values: Floats) -> Floats:
         """Return the values as they would be after no gap, and NaN where they were not observed."""
@@ -135,7 +148,7 @@ def _loadings(rows: Floats, length: float, count: int | None) -> Floats:
         parameters = live * counts - counts * (counts - 1) / 2
         most = int(np.argmin(length * misfits + settings.LOADING_PRICE * parameters))
     loadings = vectors[:, :most] * np.sqrt((values[:most] - rest[most]).clip(0))
-    return loadings / np.sqrt(1 + settings.LOADING_PRICE * most / length)
+    return loadings / np.sqrt(1 + settings.LOADING_RIDGE * most / length)
 
 
 def _tail(residuals: Floats, freedom: Floats) -> Floats:

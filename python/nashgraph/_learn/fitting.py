@@ -23,7 +23,7 @@ from .long_run import LongRun, offsets
 from .method import Estimate
 from .options import Options
 from .responses import Responses, refit
-from .search import search
+from .search import Search
 from .seasons import given_season
 from .settling import settling
 from .stability import stability
@@ -45,7 +45,7 @@ class Fit(NamedTuple):
 def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
     cleaned = clean(panel, setting, options.rescale, options.in_time_order, options.skip)
     stages = _Stages(panel, setting, options, cleaned, _time_terms(cleaned, setting, options))
-    whitened, estimate = search(stages.whiten, options)
+    whitened, estimate = Search(options, stages.whiten).run()
     responses, shrunk = stages.responses(whitened, estimate)
     long_run = stages.long_run(whitened, estimate, responses)
     dynamics = stages.around(responses, whitened)
@@ -125,7 +125,8 @@ class _Stages:
         data = self.cleaned.cells, self.setting, whitened.scale == 0
         n_common = options.common_shocks if modelled else whitened.loadings.shape[1]
         calibration = Calibration.of(whitened.dynamics.system, dynamics, *data)
-        return calibration.scatter(whitened.n_actions, n_common, modelled, options.in_time_order)
+        scatter = calibration.scatter(whitened.n_actions, n_common, modelled, options.in_time_order)
+        return calibration.checked(scatter) if estimate.noise_model == "shocks" else scatter
 
     def model(
         self,

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .delays import find_delays
+from .description import MOST_SERIES, description_length
 from .lasso import Lasso, cross_validated
 from .method import Estimate
 from .options import Options
@@ -16,65 +18,106 @@ from .shock_count import find_shocks, fixed_shocks
 from .whitening import Whitened
 
 
-def search(whiten: Callable[[bool], Whitened], options: Options) -> tuple[Whitened, Estimate]:
-    """Return the edges, and the surprises that they were found in.
+class Found(NamedTuple):
+    """Edges, and the surprises that they were found in."""
 
-    `whiten` gives the surprises under one filter for all series, or under each one's own.
-    """
-    scope, progress = options.scope, options.progress and not options.n_resamples
-    whitened = whiten(options.noise_model == "measurement")
-    status, noise_model = "imposed", options.noise_model
-    weights = whitened.dynamics.system.memory.dense()[whitened.scale > 0]
-    if options.alpha == "auto" and noise_model == "auto" and (weights != weights[:1]).any():
-        # Only one filter for all keeps exact relations, so they are sought under that.
-        shared, measured = _without_common_shocks(whiten(True), options)
-        measured = measured or Selection(scope, "if measured").estimate(shared.columns, progress)
-        if measured.noise_model:
-            return shared, measured
-        status, noise_model = measured.status, "shocks"
-        options = replace(options, noise_model="shocks")
-    whitened, measured = _without_common_shocks(whitened, options)
-    columns = whitened.columns
-    if options.alpha == "cv":
-        return whitened, cross_validated(scope, columns, options.cv).estimate(columns, progress)
-    if not isinstance(options.alpha, str):
-        alphas = np.full(columns.n_players, float(options.alpha))
-        return whitened, Lasso(scope, alphas).estimate(columns, progress)
-    if options.alpha == "ebic" or noise_model == "measurement":
-        model = "none" if options.alpha == "ebic" else noise_model
-        return whitened, Selection(scope, model).estimate(columns, progress)
-    if measured is not None:
-        return whitened, measured
+    whitened: Whitened
+    estimate: Estimate
 
-    given, controls = columns.series.setting.controls, None
-    own_controls = given is not None and given.own
-    delays = options.delays
-    if delays is None and not own_controls:
-        delays = find_delays(columns, None, scope)
-    # Relations hold within a period, but noise on persistent series can pass for a delay.
-    if noise_model == "auto" and (delays or own_controls):
-        measured = Selection(scope, "if measured").estimate(columns)
-        if measured.noise_model:
-            return whitened, measured
-        status, noise_model = measured.status, "shocks"
-    if own_controls:
-        whitened, controls = whitened.with_own_controls()
-        columns = whitened.columns
-    if delays is None:
-        delays = find_delays(columns, controls, scope)
-    estimate = Selection(scope, noise_model, delays, controls).estimate(columns, progress)
-    return whitened, estimate if noise_model == "auto" else replace(estimate, status=status)
+    @property
+    def n_linked(self) -> int:
+        """The pairs of players that are linked, either way and at any delay."""
+        terms = self.estimate.terms.keep(self.estimate.terms.sources != self.estimate.terms.targets)
+        return np.unique(np.sort([terms.sources, terms.targets], axis=0), axis=1).shape[1]
 
 
-def _without_common_shocks(
-    whitened: Whitened, options: Options
-) -> tuple[Whitened, Estimate | None]:
-    """Return the relations under measurement noise too, if they were what ruled those out."""
-    columns, wanted = whitened.columns, options.common_shocks
-    if wanted is not None:
-        shocks = fixed_shocks(columns, wanted)
-    else:
-        shocks, relations = find_shocks(columns, options.scope, options.noise_model != "shocks")
+@dataclass(frozen=True)
+class Search:
+    options: Options
+    whiten: Callable[[bool], Whitened]  # Under one filter for all series, or under each one's own.
+
+    def run(self) -> Found:
+        options = self.options
+        whitened = self.whiten(options.noise_model == "measurement")
+        if options.alpha != "auto" or options.noise_model == "measurement":
+            return self._without_shocks_model(self._common(whitened)[0])
+        if options.noise_model == "shocks":
+            return self._shocks(whitened, "imposed")
+        filters = whitened.dynamics.system.memory.dense()[whitened.scale > 0]
+        if (filters == filters[:1]).all():
+            return self._shocks(whitened, None)
+        # Only one filter for all series keeps exact relations, so they are sought under that.
+        shared, relations = self._common(self.whiten(True))
+        relations = relations or self._relations(shared)
+        return (
+            Found(shared, relations)
+            if relations.noise_model
+            else self._shocks(whitened, relations.status)
+        )
+
+    @property
+    def _progress(self) -> bool:
+        return self.options.progress and not self.options.n_resamples
+
+    def _common(
+        self, whitened: Whitened, may_be_measured: bool = True
+    ) -> tuple[Whitened, Estimate | None]:
+        """Take out any common shocks. Return the relations too, if they were what ruled those out."""
+        options, relations = self.options, None
+        if options.common_shocks is None:
+            shocks, relations = find_shocks(whitened.columns, options.scope, may_be_measured)
+        else:
+            shocks = fixed_shocks(whitened.columns, options.common_shocks)
+        return whitened if shocks is None else whitened.without(shocks), relations
+
+    def _without_shocks_model(self, whitened: Whitened) -> Found:
+        options, scope, columns = self.options, self.options.scope, whitened.columns
+        method: Lasso | Selection
+        if options.alpha == "cv":
+            method = cross_validated(scope, columns, options.cv)
+        elif isinstance(options.alpha, str):
+            method = Selection(scope, "none" if options.alpha == "ebic" else "measurement")
+        else:
+            method = Lasso(scope, np.full(columns.n_players, float(options.alpha)))
+        return Found(whitened, method.estimate(columns, self._progress))
+
+    def _relations(self, whitened: Whitened) -> Estimate:
+        """Return the relations under measurement noise, or else why there are none."""
+        return Selection(self.options.scope, "if measured").estimate(whitened.columns)
+
+    def _shocks(self, whitened: Whitened, status: str | None) -> Found:
+        """Find links under private shocks. Without a `status`, measurement noise may still win.
+
+        A dense or delayed game can pass for a common shock. So where that is affordable, the search
+        is run with the shocks left in too, and stands if it links no more pairs and fits better.
+        """
+        contested = self.options.common_shocks is None and len(whitened.scale) <= MOST_SERIES
+        whole = whitened.copy() if contested and not whitened.has_own_controls else None
+        whitened, relations = self._common(whitened, status is None)
         if relations is not None:
-            return whitened, relations if options.alpha == "auto" else None
-    return whitened if shocks is None else whitened.without(shocks), None
+            return Found(whitened, relations)
+        found = self._links(whitened, status)
+        if whole is None or whitened.common is None or found.estimate.noise_model != "shocks":
+            return found
+        rival = self._links(whole, found.estimate.status)
+        if rival.n_linked > found.n_linked:
+            return found
+        return min(found, rival, key=lambda own: description_length(whole, *own))
+
+    def _links(self, whitened: Whitened, status: str | None) -> Found:
+        scope, delays, controls = self.options.scope, self.options.delays, None
+        if delays is None and not whitened.has_own_controls:
+            delays = find_delays(whitened.columns, None, scope)
+        # Relations hold within a period, but noise on persistent series can pass for a delay.
+        if status is None and (delays or whitened.has_own_controls):
+            if (relations := self._relations(whitened)).noise_model:
+                return Found(whitened, relations)
+            status = relations.status
+        if whitened.has_own_controls:
+            whitened, controls = whitened.with_own_controls()
+        columns = whitened.columns
+        if delays is None:
+            delays = find_delays(columns, controls, scope)
+        method = Selection(scope, "auto" if status is None else "shocks", delays, controls)
+        estimate = method.estimate(columns, self._progress)
+        return Found(whitened, replace(estimate, status=status or estimate.status))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -91,6 +92,12 @@ def find_shocks(
     return (None, measured) if as_short or exact else (best, None)
 
 
+def link_prices(counts: Any, n_players: int, n_actions: int) -> Any:
+    """Return what extended BIC charges for a link, given so many observations, as the core does."""
+    few = 2 * settings.FEW
+    return n_actions**2 * np.log(np.maximum(counts, few)) + 2 * np.log(n_players + 2 * few)
+
+
 def _counts_to_try(values: Floats) -> list[int]:
     """Return the numbers of shocks after which the eigenvalues drop the most, and drop last."""
     gaps = values[:-1] / np.maximum(values[1:], 1e-300)
@@ -107,7 +114,7 @@ class _Contest:
         self.columns, self.scope, self.probes = columns, scope, probes
         self.k, self.root = columns.n_actions, np.sqrt(columns.weight / columns.weight.sum())
         self.counts = columns.counts.reshape(-1, self.k).mean(axis=1)
-        self.prices = self.k**2 * np.log(self.counts.clip(20)) + 2 * np.log(columns.n_players + 40)
+        self.prices = link_prices(self.counts, columns.n_players, self.k)
         plain = self._predictors(columns)
         self.plain = np.array([self._score(player, plain) for player in probes])
 

@@ -88,6 +88,14 @@ class Whitened:
         """The (n, k) scales, with 1 for a series that has none."""
         return np.where(self.scale > 0, self.scale, 1).reshape(-1, self.n_actions)
 
+    @property
+    def has_own_controls(self) -> bool:
+        controls = self.series.setting.controls
+        return controls is not None and controls.own
+
+    def copy(self) -> Whitened:
+        return replace(self, series=self.series.take(np.arange(len(self.scale))))
+
     def without(self, common: CommonShocks) -> Whitened:
         """Take common shocks out of the series, in place, and standardise what is left."""
         common.remove(self.series)

@@ -216,7 +216,8 @@ MODEL = Record(
                 "shocks": _SHOCKS,
                 **dict.fromkeys(("from_followers", "volatile"), Label()),
                 **dict.fromkeys(
-                    ("surprise", "error", "tail", "spent", "freedom"), _floats("series")
+                    ("surprise", "error", "tail", "spent", "freedom", "self_reliance"),
+                    _floats("series"),
                 ),
             },
         ),

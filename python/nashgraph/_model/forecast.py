@@ -20,6 +20,8 @@ from .reading import Reading, read
 from .shocks import Shocks
 from .system import System, add_responses
 
+_SLOW_TERMS = 3  # A level, a drift and a persistence.
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
@@ -50,20 +52,28 @@ def forecast(model: Model, steps: int, level: float, context: Context, given: An
     cells = model.preparation.cleaning.cells(rows.panel, rows.setting)
     setting = aligned(model, rows, cells)
     _require_controls(setting)
-    system, shocks = generator_of(model)
+    system, shocks = _generator(model)
     reading = read(model.preparation.alone, system, cells, setting)
     coming = setting.grid.places[setting.rows >= 0].reshape(-1, steps)
     paths = _paths(model, rows, given).reshape(len(cells), *coming.shape)
 
-    pushes, sizes = _pushes(system, reading, setting), np.broadcast_to(1.0, reading.blank.shape)
-    if model.scatter.volatile:
-        sizes = np.sqrt(reading.volatility(shocks, setting.grid))
+    pushes, apart = _pushes(system, reading, setting), _apart(model)
+    sizes, own_sizes = (
+        np.sqrt(reading.volatility(own, kind, setting.grid)) if model.scatter.volatile else None
+        for own, kind in ((reading.shocks, shocks), (reading.surprises, apart))
+    )
     means, variances = np.empty((2, *paths.shape))
+    weights = model.scatter.self_reliance[:, None]
     for group, periods in enumerate(coming):
-        outlook = Outlook(system, shocks, sizes[:, periods[0]], steps)
-        mean = _played(system, reading, pushes, periods, setting)
-        variance = _variances(model, outlook, reading.doubts[:, periods[0]])
-        means[:, group], variances[:, group] = outlook.given(paths[:, group], mean, variance)
+        start, doubts = periods[0], reading.doubts[:, periods[0]]
+        outlook = Outlook(system, shocks, _at(sizes, start, system.size), steps)
+        own = Outlook(model.preparation.alone, apart, _at(own_sizes, start, system.size), steps)
+        mean = (1 - weights) * _played(system, reading, pushes, periods, setting)
+        mean += weights * np.nan_to_num(reading.actions[:, periods])
+        spread = (1 - weights) * _spreads(model, outlook, doubts) + weights * _spreads(
+            model, own, doubts
+        )
+        means[:, group], variances[:, group] = outlook.given(paths[:, group], mean, spread**2)
     # A series with a memory, of which the history shows nothing, could be anywhere.
     means[~reading.begun[:, coming] & np.isnan(paths)] = np.nan
 
@@ -75,7 +85,7 @@ def forecast(model: Model, steps: int, level: float, context: Context, given: An
     return Forecast(*(shaped_like(rows.X, own.T.reshape(shape), *labels) for own in bounds), level)
 
 
-def generator_of(model: Model) -> tuple[System, Shocks]:
+def _generator(model: Model) -> tuple[System, Shocks]:
     """Return the system that generates the model's data, and its shocks.
 
     Relations and best predictors generate nothing. There, each series follows its own past, and
@@ -87,6 +97,17 @@ def generator_of(model: Model) -> tuple[System, Shocks]:
     scale = ratio(model.preparation.scale.ravel(), np.sqrt(np.sum(~np.isnan(kept), axis=1)))
     common = np.hstack([np.nan_to_num(kept) * scale[:, None], model.surprises.loadings])
     return model.preparation.alone, Shocks(0 * model.scatter.shocks.private, common, 0 * common.T)
+
+
+def _apart(model: Model) -> Shocks:
+    """Return shocks that have the sizes of the surprises, and nothing in common."""
+    sizes = model.scatter.surprise.reshape(model.game.offset.shape)
+    none = np.zeros((sizes.size, 0))
+    return Shocks(sizes[:, :, None] * np.eye(sizes.shape[1]), none, none.T)
+
+
+def _at(sizes: Floats | None, period: int, count: int) -> Floats:
+    return np.ones(count) if sizes is None else sizes[:, period]
 
 
 def _require_controls(setting: Setting) -> None:
@@ -126,18 +147,18 @@ def _played(
     )
 
 
-def _variances(model: Model, outlook: Outlook, doubts: Floats) -> Floats:
-    """Add the errors of the estimates, and of a history that ends in a gap, to the shocks.
+def _spreads(model: Model, outlook: Outlook, doubts: Floats) -> Floats:
+    """Return standard deviations: of the shocks, the estimates, and a history that ends in a gap.
 
-    The fitted mean of the shocks is off by one observation's share of their variance. That error
-    comes again in every period, so it builds up faster than the shocks do.
+    Each estimate is off by one observation's share of the shocks' variance. The errors in a series'
+    level, drift and persistence come again in every period, so they build up faster than shocks.
     """
     scatter = model.scatter
     from_shocks, from_mean = outlook.variances()
     count = (scatter.freedom + scatter.spent)[:, None]
-    total = from_shocks * (1 + scatter.spent[:, None] / count) + from_mean / count
+    total = from_shocks * (1 + scatter.spent[:, None] / count) + _SLOW_TERMS * from_mean / count
     echoes = model.preparation.alone.memory.echoes(outlook.steps)
-    return total + (doubts * scatter.surprise**2)[:, None] * echoes**2
+    return np.sqrt(total + (doubts * scatter.surprise**2)[:, None] * echoes**2)
 
 
 def _on_the_data_scale(model: Model, mean: Floats, reach: Floats) -> list[Floats]:

@@ -27,9 +27,9 @@ class Reading(NamedTuple):
     doubts: Floats  # As in `Expectation`, of the surprises.
     begun: Mask  # Whether a series had the past that it needs.
 
-    def volatility(self, shocks: Shocks, grid: Grid) -> Floats:
-        """Return the variance of each series' shocks in each period, beside the fitted one."""
-        squares = ratio(self.shocks**2, shocks.variances[:, None] * (1 + self.doubts))
+    def volatility(self, values: Floats, shocks: Shocks, grid: Grid) -> Floats:
+        """Return the variance of the shocks or the surprises in each period, beside the fitted one."""
+        squares = ratio(values**2, shocks.variances[:, None] * (1 + self.doubts))
         squares[self.blank | ~self.begun] = np.nan
         return recent_variances(squares, grid)
 

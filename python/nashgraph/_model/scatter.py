@@ -30,6 +30,7 @@ class Scatter(NamedTuple):
     tail: Floats  # The factor on that, at which 1% of new errors raise an alarm.
     spent: Floats  # The observations that went into its estimates,
     freedom: Floats  # and those that were left.
+    self_reliance: Floats  # The weight, in its forecast, of the one from its own past alone.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,11 @@ class Judge:
         scatter, (n, k, _) = self.scatter, self.scatter.shocks.private.shape
         variances = np.ones((n, 1))
         if scatter.from_followers and scatter.volatile:
-            variances = reading.volatility(scatter.shocks, grid).reshape(n, k, -1).mean(axis=1)
+            variances = (
+                reading.volatility(reading.shocks, scatter.shocks, grid)
+                .reshape(n, k, -1)
+                .mean(axis=1)
+            )
         # The first action of a series tells nothing of the others' shocks, only of its own level.
         first = ~reading.begun & ~reading.blank
         shocks = np.where(first | np.isnan(reading.shocks), 0, reading.shocks)

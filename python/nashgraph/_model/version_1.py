@@ -360,7 +360,11 @@ def _scatter(old: Any, at_once: Any, weights: Any) -> tuple[Scatter, Floats, Flo
     error = ratio(np.linalg.norm(private, axis=2).ravel(), slopes)
     surprise = whole * ~old.preparation.constant.ravel()
     tail = np.sqrt(1 + 2 * spent / freedom)
-    return Scatter(shocks, False, False, surprise, error, tail, spent, freedom), loadings, estimates
+    return (
+        Scatter(shocks, False, False, surprise, error, tail, spent, freedom, 0 * spent),
+        loadings,
+        estimates,
+    )
 
 
 def _season(cycle: Any) -> Season:

@@ -37,10 +37,31 @@ def name(ax: Axes, label: Any, point: Any, shift: Any, align: str, colour: Any =
     )
 
 
+def name_lines(ax: Axes, labels: list[Any], ends: list[Any], colours: list[Any]) -> None:
+    """Write labels to the right of the ends of some lines, lowering any that would overlap."""
+    bottom, top = ax.get_ylim()
+    height = float("inf")
+    for place in sorted(range(len(ends)), key=lambda place: -ends[place][1]):
+        height = min(ends[place][1], height - 0.035 * (top - bottom))
+        name(ax, _text(labels[place]), (ends[place][0], height), (5, 0), "left", colours[place])
+
+
+def series_name(owner: Any, series: int) -> Any:
+    """Name a series of a game or a panel by its player, and its action if there are several."""
+    player, action = divmod(series, len(owner.actions))
+    return (
+        owner.players[player]
+        if len(owner.actions) == 1
+        else (owner.players[player], owner.actions[action])
+    )
+
+
+def _text(label: Any) -> str:
+    return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+
 def name_ticks(axis: Any, places: Iterable[float], labels: Iterable[Any], **style: Any) -> None:
-    texts = [
-        ", ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
-    ]
+    texts = list(map(_text, labels))
     size = FONT if len(texts) <= 40 else FONT - 2
     axis.set_ticks(list(places), texts, fontsize=size, parse_math=False, **style)
 

@@ -53,12 +53,9 @@ def spillover(model: Any, shift: Any, ax: Axes | None = None, *, max_players: in
         effect, error = model.spillover(shift)[["effect", "std_error"]].to_numpy().T
     else:
         effect, error = game.spillover(shift).ravel(), np.zeros(game.offset.size)
-    most, k = whole_number("max_players", max_players, 1), game.n_actions
+    most = whole_number("max_players", max_players, 1)
     order = np.argsort(-np.abs(effect), kind="stable")[: min(most, np.count_nonzero(effect))]
-    names = [
-        game.players[s] if k == 1 else (game.players[s // k], game.actions[s % k])
-        for s in order.tolist()
-    ]
+    names = [canvas.series_name(game, series) for series in order.tolist()]
     ax = _dots(ax, names, effect[order], error[order])
     shifted = marked(game.players, some_actions("shift", shift, game.players, game.actions)[1])
     ax.set_title(
@@ -85,13 +82,10 @@ def path(solutions: Sequence[Solution], player: Hashable, ax: Axes | None = None
     ax = canvas.axes(ax, 7, 4.5)
     if len(ranked) > 8:
         ax.plot(alphas, strengths[:, ranked[8:]], color=canvas.MUTED, linewidth=0.6)
-    end, height = alphas.argmin(), np.inf
-    for source in sorted(ranked[:8], key=lambda source: -strengths[end, source]):
-        [line] = ax.plot(alphas, strengths[:, source])
-        height = min(
-            strengths[end, source], height - 0.04 * strengths.max()
-        )  # Names never overlap.
-        canvas.name(ax, players[source], (alphas[end], height), (5, 0), "left", line.get_color())
+    end, named = alphas.argmin(), ranked[:8]
+    colours = [ax.plot(alphas, strengths[:, source])[0].get_color() for source in named]
+    ends = [(alphas[end], strengths[end, source]) for source in named]
+    canvas.name_lines(ax, [players[source] for source in named], ends, colours)
     ax.set(xlabel="alpha", ylabel="strength", xscale="log" if alphas.min() > 0 else "linear")
     ax.invert_xaxis()
     ax.spines[["top", "right"]].set_visible(False)
