@@ -2,7 +2,7 @@
 
     python benchmarks/python/backtests.py [panel.npz ...]
 
-Each file holds `X`, of shape (T, n) or (T, n, 1), in time order. The shipped incomes are always run.
+Each file holds `X`, of shape (T, n) or (T, n, 1), in time order. The shipped incomes always run.
 
 predict   The error over that of the better of the last value and an autoregression with ridge.
 forecast  The same for the next six periods, from up to 30 origins, beside a plain autoregression.

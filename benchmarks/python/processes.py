@@ -46,7 +46,7 @@ def played(weights: Array, pushes: Array, inertia: Array) -> Array:
 
 
 def sparse_var(rng: np.random.Generator, n: int, length: int) -> tuple[Array, Array, Array]:
-    """Return (T, n) actions, the long-run weights on two sources each, and each player's inertia."""
+    """Return (T, n) actions, the long-run weights on two sources each, and the inertias."""
     weights, inertia = np.zeros((n, n)), rng.uniform(0, 0.8, n)
     for player in range(n):
         sources = rng.choice(np.delete(np.arange(n), player), 2, replace=False)

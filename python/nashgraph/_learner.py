@@ -74,7 +74,7 @@ class GameLearner(BaseEstimator):
     Attributes
     ----------
     game_ : Game
-        Each player's total response, summed over delays.
+        Each player's long-run response: to a lasting change, once delays and inertia have passed.
     noise_model_ : "measurement", "shocks", or None unless alpha is "auto"
     noise_scale_ : array of shape (n, k), or None for "cv" and a fixed alpha
         The standard deviation of each series' noise or shock, in the game's units.
@@ -178,8 +178,9 @@ class GameLearner(BaseEstimator):
     ) -> Any:
         """Return what each player is expected to play, given the others and what came before.
 
-        The result has the type, labels and scale of X. A blank source counts as its usual value,
-        and a blank predecessor fades from the last one seen. The keywords are those of `residuals`.
+        Sources, followers and common shocks all inform it, and a blank cell counts as what was
+        expected of it. The result has the type, labels and scale of X. The keywords are those of
+        `residuals`.
         """
         return monitor.predict(self._fitted, X, Context(history, controls, groups))
 
@@ -187,15 +188,15 @@ class GameLearner(BaseEstimator):
         self, X: Any, *, history: Any = None, controls: Any = None, groups: Any = None
     ) -> Any:
         """Return how far each action is from its prediction: signed, and in units in which one in
-        a hundred is beyond ±2.576. It is NaN where that needs a blank cell.
+        a hundred is beyond ±2.576. It is NaN for a blank cell, or one that has no past.
 
         Parameters
         ----------
         X : rows in any form that `fit` takes, or a single row
-            Dates place them in time. Without any, they are recognised if they were fitted, and
-            otherwise follow their history, or the fitted rows.
+            Dates place them in time. Without any, they follow their history or the fitted rows,
+            unless they end as those did, or their season shows that they belong elsewhere.
         history : the rows before X, optional
-            If the model has a time filter or delays, the first rows of X need them.
+            The first rows of X need them, unless those directly follow the fitted rows.
         controls, groups : as in `fit`
             For the rows of X, or for those of the history followed by those of X. A table of
             controls is matched by its index, and one label stands for a single group.
@@ -271,7 +272,7 @@ class GameLearner(BaseEstimator):
     ) -> Floats:
         """Simulate a panel (T, n, k) on the data's own scale, starting in the first fitted period.
 
-        It has the fitted trends, cycles, persistence, common shocks and volatility.
+        It has the fitted links, drifts, seasons, memory, common shocks and volatility.
         """
         count = whole_number("n_samples", n_samples, 1)
         return simulate(self._fitted, count, generator(random_state), controls, groups)

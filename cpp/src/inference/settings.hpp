@@ -11,9 +11,9 @@ namespace nashgraph {
 /// afford a stricter level, which makes the choice of links consistent.
 constexpr double kFalseLinks = 0.15;
 
-/// Where many links only just pay their price, as many more only just fail to. So each such link per
-/// player allows this many times more false ones than an empty game would have. At 200 observations
-/// that is one false link for every fourteen of them.
+/// Where many links only just pay their price, as many more only just fail to. So each such link
+/// per player allows this many times more false ones than an empty game would have. At 200
+/// observations that is one false link for every fourteen of them.
 constexpr double kFalseDiscoveries = 7;
 
 /// The prices of edges are derived for large games and long panels. Smaller ones are held to the

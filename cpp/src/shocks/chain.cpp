@@ -13,9 +13,9 @@ namespace nashgraph {
 namespace {
 
 constexpr int kMostSettlingPasses = 30;
-constexpr double kNoticeable = 0.5;   // Standard errors, of a change in a weight.
-constexpr double kSettled = 0.1;      // The same, for the final weights.
-constexpr double kHopeless = 10;      // In score: a chance of under one in a hundred.
+constexpr double kNoticeable = 0.5;  // Standard errors, of a change in a weight.
+constexpr double kSettled = 0.1;     // The same, for the final weights.
+constexpr double kHopeless = 10;     // In score: a chance of under one in a hundred.
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 

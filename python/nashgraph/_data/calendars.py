@@ -38,7 +38,7 @@ def on_days_of_the_month(dates: Any, numbers: Ints) -> Floats:
 
 
 def on_days_of_the_year(dates: Any, firsts: Ints, length: float) -> Floats:
-    """Return (firsts, dates), with 1 for one period from that day on, in a year of `length` periods.
+    """Return (firsts, dates), with 1 for one period from that day on, in a `length`-period year.
 
     Days count from 0, as in a leap year, so that a holiday has the same number in every year.
     """

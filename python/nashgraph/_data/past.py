@@ -62,7 +62,7 @@ class Past(Value):
         own = self.values[self.places[0] == group]
         count = min(len(own), len(values))
         if count == 0 or np.isnan(own).all():
-            return 0 < len(own) and length == self.ends[group] + 1
+            return len(own) > 0 and length == self.ends[group] + 1
         slack = _ROUNDING * np.nan_to_num(np.fmax.reduce(own) - np.fmin.reduce(own))
         return bool(np.isclose(values[-count:], own[-count:], 1e-6, slack, equal_nan=True).all())
 

@@ -73,7 +73,8 @@ class Places(NamedTuple):
         return cls(names, np.array(numbers)[fitted], fitted, time, _undated(len(time)), time < 0)
 
     def of_rows(self, kept: Ints | Mask) -> Places:
-        return Places(self.groups, *(column[kept] for column in self[1:]))
+        columns: list[Any] = [column[kept] for column in self[1:]]
+        return Places(self.groups, *columns)
 
     def continued(self, steps: int) -> Places:
         """Add so many periods to each group, one group after another."""
@@ -82,7 +83,8 @@ class Places(NamedTuple):
         ahead = self.of_rows(np.repeat(last, steps))
         time = ahead.time + np.tile(np.arange(1, steps + 1), len(last))
         ahead = ahead._replace(time=time, dates=_undated(len(time)))
-        return Places(self.groups, *map(np.concatenate, zip(self[1:], ahead[1:], strict=True)))
+        columns: list[Any] = [np.concatenate(own) for own in zip(self[1:], ahead[1:], strict=True)]
+        return Places(self.groups, *columns)
 
 
 def require_groups(groups: tuple[Hashable, ...], fitted: tuple[Hashable, ...]) -> None:

@@ -178,7 +178,7 @@ def strides(seen: Mask, time: Ints) -> Ints:
     return stride
 
 
-def spread_over(order: Floats, most: int) -> Ints:
+def spread_over(order: Floats | Ints, most: int) -> Ints:
     """Choose at most so many items, evenly by rank, so that their own order does not matter."""
     ranked = np.argsort(order, kind="stable")
     return np.sort(

@@ -1,4 +1,4 @@
-"""The one test that admits a term of time, and the one rule by which series lend each other data."""
+"""The one test that admits a term of time, and the rule by which series lend each other data."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Criterion(NamedTuple):
         return Criterion(max(self.squares, 1 / count), max(self.cubes, 1 / count**2))
 
     def mean_bound(self, degrees: float, tries: float) -> float:
-        """Return `bound` for the mean over the series, by matching three moments (Pearson, 1959)."""
+        """Return `bound` for the mean over the series, from three moments (Pearson, 1959)."""
         matched = degrees * self.squares**3 / self.cubes**2
         return degrees + (bound(matched, tries) - matched) * self.cubes / self.squares
 

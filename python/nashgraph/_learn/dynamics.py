@@ -24,6 +24,8 @@ from .persistence import Persistence
 from .probe import Probe
 from .seasons import find_lag, find_seasons
 
+_SPECTRUM = 2**23  # The periods of all the series whose spectrum is searched for seasons.
+
 
 class Drifts(NamedTuple):
     """What is already known of some series' levels."""
@@ -59,7 +61,8 @@ class TimeTerms:
         rest = cells - fit_baseline(cells, setting, np.zeros(len(cells)), ()).at(setting)
         grid, timeline = setting.grid, Timeline.of(setting, self.limits)
         persistence = Persistence.of(grid.spread(rest), timeline, len(setting.starts))
-        chosen = spread_over(persistence.rho, settings.SAMPLED_SERIES)
+        affordable = max(_SPECTRUM // (int(np.ptp(setting.time)) + 1), 8)
+        chosen = spread_over(persistence.rho, min(settings.SAMPLED_SERIES, affordable))
         rest, rho = rest[chosen], persistence.rho[chosen, None]
         setting = replace(setting, controls=None)
         before = np.take_along_axis(rest, last_seen(~np.isnan(rest)), axis=1)
@@ -81,15 +84,17 @@ class TimeTerms:
         self, cells: Floats, setting: Setting, shared: bool = False, drifts: Drifts | None = None
     ) -> Dynamics:
         """With `shared`, all series get the same filter, which keeps their linear relations."""
-        size, grid = len(cells), setting.grid
-        timeline, n_groups = Timeline.of(setting, self.limits), len(setting.starts)
-        rho, persistence = np.zeros(size), None
+        size, n_groups = len(cells), len(setting.starts)
+        rows = excerpt_of(setting)
+        sample = setting if rows is None else setting.of_rows(rows)
+        timeline, rho, persistence = Timeline.of(sample, self.limits), np.zeros(size), None
         # Slopes between persistent series are spurious, so they are fitted again once that shows.
         for _ in range(3 if self.remembers and (self.seasons or setting.controls) else 1):
             baseline = fit_baseline(cells, setting, rho, self.seasons)
-            rest = grid.spread(cells - baseline.at(setting))
             if self.remembers:
-                persistence = Persistence.of(rest, timeline, n_groups)
+                own = cells if rows is None else cells[:, rows]
+                rest = sample.grid.spread(own - baseline.at(sample))
+                persistence = Persistence.of(rest, timeline, len(sample.starts))
                 if drifts is not None:
                     persistence = persistence._replace(
                         wanders=persistence.wanders | drifts.wanders, slopes=drifts.slopes
@@ -99,12 +104,12 @@ class TimeTerms:
         if persistence is not None:
             search = MemorySearch(
                 timeline,
-                grid,
-                n_groups,
+                sample.grid,
+                len(sample.starts),
                 self.seasons,
                 self.seasonal_lags,
                 self.drifts,
-                _moved(baseline, setting),
+                _moved(baseline, sample),
             )
             remembered = search.fit(rest, persistence, shared)
             if drifts is None and not shared:

@@ -55,7 +55,7 @@ class Readings(NamedTuple):
 
     @staticmethod
     def shares(batches: list[Readings]) -> Floats:
-        """Return how common each kind of reading is in the panel, as if one of each had been seen."""
+        """Return how common each kind of reading is, as if one of each had been seen."""
         odds = np.concatenate([own.odds().reshape(-1, len(_READINGS)) for own in batches])
         kinds = np.column_stack([odds[:, kind == _KINDS].max(axis=1) for kind in range(4)])
         shares = np.full(4, 1 / 4)
@@ -192,10 +192,13 @@ class Equations:
         given = covariances[..., span, span] - shared.swapaxes(2, 3) * shared
         at_once = same_pair * (self.delays == 0).repeat(k, axis=1)[:, None, None]
         whole, first = (np.sum(own @ given * own, axis=-1) for own in (same_pair, at_once))
+        weights, extra, tilts = map(self._per_term, (slopes[..., span], whole - first, tilt))
         return Answer(
             self.counts > 2 * (slopes.shape[-1] + self.n_filters),
             kept,
-            *(self._per_term(own) for own in (slopes[..., span], (whole - first).clip(0), tilt)),
+            weights,
+            extra.clip(0),
+            tilts,
             slopes[..., k : 2 * k],
             errors,
             _UNIT_ROOTS[odds.argmax(axis=2)] & self.wanders,
@@ -248,7 +251,7 @@ class Equations:
         """Drop each player's weakest delayed term, again and again, while chance could give it."""
         k, kept = self._k, np.ones(self.delays.shape, dtype=bool)
         slopes, covariances = slopes.copy(), covariances.copy()
-        blocks = 2 * k + np.arange(kept.shape[1] * k).reshape(-1, k)
+        blocks = 2 * k + np.arange(self.delays.shape[1] * k).reshape(-1, k)
         for _ in range(np.count_nonzero(self.delays, axis=1).max()):
             own = covariances[..., blocks[:, :, None], blocks[:, None]] + 1e-30 * np.eye(k)
             sizes = slopes[..., blocks]
@@ -275,4 +278,4 @@ def _restricted(curvature: Floats, ridge: Floats, unknown: Mask) -> Floats:
 
 def _solve(curvature: Floats, right: Floats, ridge: Floats, unknown: Mask) -> Floats:
     matrix = _restricted(curvature, ridge, unknown)
-    return np.linalg.solve(matrix, (right * unknown)[..., None])[..., 0]
+    return np.asarray(np.linalg.solve(matrix, (right * unknown)[..., None])[..., 0], float)

@@ -120,7 +120,7 @@ class _Stages:
         return dynamics._replace(system=replace(dynamics.system, links=links))
 
     def scatter(self, whitened: Whitened, estimate: Estimate, dynamics: Dynamics) -> Scatter:
-        """Measure the shocks. Best predictors are used as they are, with the search's common shocks."""
+        """Measure the shocks. Best predictors are used as is, with the search's common shocks."""
         options, modelled = self.options, estimate.noise_model is not None
         data = self.cleaned.cells, self.setting, whitened.scale == 0
         n_common = options.common_shocks if modelled else whitened.loadings.shape[1]

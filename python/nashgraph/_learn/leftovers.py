@@ -61,7 +61,7 @@ def _probe(surprises: Floats, system: System, setting: Setting) -> Probe | None:
 
 
 def _breaks(probe: Probe, trail: Floats) -> Floats:
-    """Return, for each date at which levels jumped, the jump and its trail under a typical filter."""
+    """Return, for each jump in the levels, the jump and its trail under a typical filter."""
     from scipy import fft
 
     grid, found = probe.setting.grid, [probe.rows[:0]]

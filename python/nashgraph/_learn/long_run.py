@@ -114,7 +114,8 @@ def offsets(blocks: BlockMatrix, mean: Floats, scale: Floats, constant: Mask) ->
 
 
 def _gains(responses: Responses) -> Floats:
-    return np.linalg.inv(np.eye(responses.inertia.shape[1]) - responses.inertia)
+    kept = np.eye(responses.inertia.shape[1]) - responses.inertia
+    return np.asarray(np.linalg.inv(kept), float)
 
 
 def _errors(

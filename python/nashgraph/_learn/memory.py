@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import settings
-from .._base.arguments import Floats, Ints
+from .._base.arguments import Floats, Ints, Mask
 from .._data.grid import Grid
 from .._data.series import ratio, spread_over
 from .._model.baseline import Season
@@ -53,7 +53,7 @@ class MemorySearch:
             wanders = known & (2 * wanders[known].sum() > known.sum())
         lines = persistence.slopes * wanders * self.drifts
         weights = np.zeros((len(cells), self._candidates(True).shape[1]))
-        terms, spent = [np.eye(1, weights.shape[1], 1)], 1.0 + wanders
+        terms, spent = [np.eye(1, weights.shape[1], 1)], np.where(wanders, 2.0, 1.0)
         for kind in (False, True):
             members = np.flatnonzero(known & dense & (wanders == kind))
             if len(members):
@@ -185,7 +185,7 @@ class _Family:
             )
         weights = start if len(terms) else weights
         weights[:, 1] -= np.maximum(weights.sum(axis=1) - 1, 0) * (not self.wanders)
-        return weights, 0 if shared else np.count_nonzero(spread)
+        return weights, 0 if shared else int(np.count_nonzero(spread))
 
     def _products(self, series: Ints, terms: Floats, start: Floats) -> tuple[Floats, Floats]:
         """Return centred products of what is to be explained and the terms, and the rows in them.
@@ -252,6 +252,8 @@ class _Family:
         )
         products[:, 0, 1:] += variance[:, None] * taken
         products[:, 1:, 0] = products[:, 0, 1:]
+        # A weight is of the order of 1, which is all that is known of a term that hardly varies.
+        products[:, 1:, 1:] += variance[:, None, None] * np.eye(len(terms))
 
 
 def robust_weights(surprises: Floats, doubts: Floats) -> Floats:
@@ -262,7 +264,7 @@ def robust_weights(surprises: Floats, doubts: Floats) -> Floats:
     return np.where(np.isnan(squares), 0, weights)
 
 
-def _per_period(persistence: Persistence, wanders: Ints) -> Floats:
+def _per_period(persistence: Persistence, wanders: Mask) -> Floats:
     """Return the one weight of each series that is observed only now and then: a root of the ρ
     that it shares with all series of its stride."""
     rho = np.ones(len(wanders))

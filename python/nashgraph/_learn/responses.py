@@ -37,12 +37,13 @@ class Responses(NamedTuple):
     @classmethod
     def as_found(cls, terms: Terms, n_players: int) -> Responses:
         k = terms.weights.shape[1]
-        zeros = np.zeros((2, *terms.weights.shape))
+        extra, with_inertia = np.zeros((2, *terms.weights.shape))
         return cls(
             terms,
             np.zeros((n_players, k, k)),
             np.zeros((n_players, k)),
-            *zeros,
+            extra,
+            with_inertia,
             np.zeros((n_players, k), bool),
         )
 
@@ -123,7 +124,7 @@ class _Data:
         blank = np.isnan(rest - expected)
         surprises = np.where(blank, 0, rest - expected)
         values = np.where(np.isnan(rest), expected, rest)
-        idle = ~surprises.any(axis=1)
+        idle = np.count_nonzero(surprises, axis=1) == 0
         values[idle] = 0
 
         links = terms.links(n)
@@ -137,8 +138,8 @@ class _Data:
         weights[idle] = np.inf
         weights = np.nan_to_num(weights.reshape(n, k, -1).min(axis=1), posinf=0)
         timeline = Timeline.of(setting, limits)
-        # The lags of a series that is observed only now and then are guesses, so it is left as found.
-        sparse = (strides(~blank, np.arange(grid.length)) > 1).reshape(n, k).any(axis=1)
+        # The lags of a series observed only now and then are guesses, so it is left as found.
+        sparse = strides(~blank, np.arange(grid.length)).reshape(n, k).max(axis=1) > 1
         sparse[terms.targets[sparse[terms.sources]]] = True
         weights *= timeline.weight * ~sparse[:, None]
 

@@ -57,7 +57,7 @@ def weigh_rows(series: Series) -> RowWeights | None:
 class _Sizes(NamedTuple):
     """Of each row's standardised cells."""
 
-    count: Floats
+    cells: Floats  # How many there are.
     mean: Floats  # Of their squares,
     peak: Floats  # and the largest of those.
     own: float  # The sum over series of the sum of the squared deviations of their squares.
@@ -83,7 +83,7 @@ class _Sizes(NamedTuple):
         """
         sizes, cells = (
             self.mean[self.mean > 0],
-            np.mean(self.count[self.mean > 0] if self.mean.any() else 0),
+            np.mean(self.cells[self.mean > 0] if self.mean.any() else 0),
         )
         if len(sizes) < 2 * settings.FEW or cells < 3:
             return np.ones(len(self.mean))
@@ -98,7 +98,7 @@ class _Sizes(NamedTuple):
         error = 2 * (shared + 1 / cells) * np.sqrt((15 - 1) / len(sizes))
         if excess < settings.SHARED_VOLATILITY + tails + np.sqrt(bound(1)) * error:
             return np.ones(len(self.mean))
-        degrees, breadth = 4 + 2 / excess, self.count / (1 + shared * cells)
+        degrees, breadth = 4 + 2 / excess, self.cells / (1 + shared * cells)
         return (degrees + breadth) / (degrees + breadth * self.mean / np.median(sizes))
 
 

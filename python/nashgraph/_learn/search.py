@@ -62,7 +62,7 @@ class Search:
     def _common(
         self, whitened: Whitened, may_be_measured: bool = True
     ) -> tuple[Whitened, Estimate | None]:
-        """Take out any common shocks. Return the relations too, if they were what ruled those out."""
+        """Take out any common shocks. Return the relations too, if they ruled those out."""
         options, relations = self.options, None
         if options.common_shocks is None:
             shocks, relations = find_shocks(whitened.columns, options.scope, may_be_measured)

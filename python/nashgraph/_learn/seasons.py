@@ -92,7 +92,8 @@ def _take_waves(probe: Probe, season: Season) -> list[Season]:
 
 def _take_marks(probe: Probe, season: Season) -> list[Season]:
     """Take the best mark again and again, since those of the year may overlap."""
-    terms, kept = probe.filtered(season.terms(probe.setting)), []
+    terms = probe.filtered(season.terms(probe.setting))
+    kept: list[int] = []
     while len(kept) < _MOST_MARKS and (power := probe.shows(terms, 1)).any():
         kept.append(int(power.argmax()))
         probe.remove(terms[kept])
@@ -136,7 +137,7 @@ class _Spectrum:
         frequency = float(peak + (after - before) / max(2 * (2 * at - before - after), 1)) / size
         excess = (power - criterion.mean_bound(2, longest)).clip(0)
         # Series move together far more at some frequencies than at others, so a line at no usual
-        # length must be as clear as if they were all one series, against a background that is itself estimated.
+        # length must be as clear as if they were all one series, against an estimated background.
         clear = power * np.log(2) > 2 * settings.BAND * np.expm1(bound(2, span) / 2 / settings.BAND)
 
         def held(length: float) -> float:

@@ -70,7 +70,7 @@ def find_shocks(
         if slight and shocks.shares.max() > 1 / 2:
             continue
         gain, neighbours = contest.gain(shocks)
-        # A network seldom makes a steep drop in the eigenvalues, but a hub does, with slight shares.
+        # A network seldom makes the eigenvalues drop steeply, but a hub does, with slight shares.
         doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
         if gain > max(best_gain, settings.CLEAR_GAIN * doubt):
             best, best_gain, simplest = shocks, gain, neighbours

@@ -137,7 +137,8 @@ class Sources:
             barred = np.array(spread(factors.keep(factors.values > 0), False))
         if factors is not None or len(own):
             values = np.repeat([0, np.inf], [known.shape[1], barred.shape[1]])
-            factors = SparseRows.of_edges(*np.hstack([known, barred]), values, total)
+            sources, targets = np.hstack([known, barred])
+            factors = SparseRows.of_edges(sources, targets, values, total)
         if candidates is not None:
             sources, targets = spread(candidates, True)
             candidates = SparseRows.of_edges(sources, targets, np.empty((len(sources), 0)), total)

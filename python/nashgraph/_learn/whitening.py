@@ -48,12 +48,12 @@ class Whitened:
         """With `shared`, all series get the same filter, which keeps their linear relations."""
         cells, magnitude, limits = cleaned.cells, cleaned.magnitude, options.scope.limits
         dynamics = used = terms.fit(cells, setting, shared)
-        surprises, spent = surprises_of(dynamics.system, cells, setting, limits), 0
+        surprises, changing = surprises_of(dynamics.system, cells, setting, limits), 0
         if steady := without_changing_seasons(cells, surprises, dynamics.system, setting):
-            cells, spent = steady
+            cells, changing = steady
             used = terms.fit(cells, setting, shared)
             surprises = surprises_of(used.system, cells, setting, limits)
-        spent = spent + used.spent + remove_breaks(surprises, used.system, setting)
+        spent = changing + used.spent + remove_breaks(surprises, used.system, setting)
         series = Series.of_cells(surprises, setting)
         row_weights = None if "weights" in options.skip else weigh_rows(series)
         scale = _standardise(series, _ROUND_OFF * magnitude)
@@ -128,10 +128,10 @@ class Whitened:
         series.clear_gaps()
         scale = self.scale * _standardise(series, np.zeros(len(self.scale)))
 
-        rows = control_rows(setting, setting.controls.names).reshape(setting.controls.values.shape)
-        rows = np.pad(rows.swapaxes(0, 1), ((0, 0), (0, -len(rows) % k), (0, 0)))
-        weights = np.repeat(system.memory.dense()[::k], rows.shape[1], axis=0)
-        rows = rows.reshape(len(weights), -1)
+        count, n, _ = setting.controls.values.shape
+        blocks = control_rows(setting, setting.controls.names).reshape(count, n, -1).swapaxes(0, 1)
+        weights = np.repeat(system.memory.dense()[::k], count + -count % k, axis=0)
+        rows = np.pad(blocks, ((0, 0), (0, -count % k), (0, 0))).reshape(len(weights), -1)
         own = Series.of_cells(_surprises(Memory.of(weights), rows, setting), setting)
         sizes = _standardise(own, _ROUND_OFF * np.nan_to_num(np.abs(rows)).max(axis=1))
         controls = Columns(own, k, np.ones(len(rows)), np.where(sizes > 0, sizes, 1))

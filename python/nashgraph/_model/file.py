@@ -118,8 +118,8 @@ def _model(
     if game.offset.size != parts["system"].size or preparation["alone"].size != game.offset.size:
         raise ValueError("the sizes of its arrays do not agree")
     table = {name: column for name, column in edges.items() if column is not None}
-    evidence, shared = table.pop("evidence"), {"players": game.players, "actions": game.actions}
-    prepared = Preparation(**preparation, **shared, clock=past.clock)
+    evidence, players, actions = table.pop("evidence"), game.players, game.actions
+    prepared = Preparation(**preparation, players=players, actions=actions, clock=past.clock)
     return Model(
         game=game, table=table, evidence=evidence, preparation=prepared, past=past, **parts
     )

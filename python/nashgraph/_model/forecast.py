@@ -82,7 +82,8 @@ def forecast(model: Model, steps: int, level: float, context: Context, given: An
     bounds = _on_the_data_scale(model, mean, quantile * reach)
     shape = -1, *model.game.offset.shape
     labels = model.game.players, model.game.actions
-    return Forecast(*(shaped_like(rows.X, own.T.reshape(shape), *labels) for own in bounds), level)
+    mean, low, high = (shaped_like(rows.X, own.T.reshape(shape), *labels) for own in bounds)
+    return Forecast(mean, low, high, level)
 
 
 def _generator(model: Model) -> tuple[System, Shocks]:
@@ -103,7 +104,7 @@ def _apart(model: Model) -> Shocks:
     """Return shocks that have the sizes of the surprises, and nothing in common."""
     sizes = model.scatter.surprise.reshape(model.game.offset.shape)
     none = np.zeros((sizes.size, 0))
-    return Shocks(sizes[:, :, None] * np.eye(sizes.shape[1]), none, none.T)
+    return Shocks(sizes[:, :, None] * np.eye(model.game.n_actions), none, none.T)
 
 
 def _at(sizes: Floats | None, period: int, count: int) -> Floats:

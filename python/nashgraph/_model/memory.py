@@ -83,5 +83,5 @@ class Memory(SparseRows):
         return expected[:, self.reach :]
 
     def echoes(self, steps: int) -> Floats:
-        """Return (series, steps): what is left of a shock of 1, from the period in which it hits."""
+        """Return (series, steps): what is left of a shock of 1, from the period that it hits."""
         return self.accumulate(np.tile(np.eye(1, steps), (self.n_rows, 1)))

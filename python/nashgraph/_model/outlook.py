@@ -43,7 +43,7 @@ class Outlook:
         return np.cumsum(fresh, axis=1), repeated
 
     def given(self, paths: Floats, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
-        """Condition a forecast on the cells of `paths` that are not NaN (Waggoner and Zha, 1999)."""
+        """Condition a forecast on the known cells of `paths` (Waggoner and Zha, 1999)."""
         series, steps = np.nonzero(~np.isnan(paths))
         if len(series) == 0:
             return means, variances

@@ -24,7 +24,7 @@ class Predictor:
         self.outer = sparse.csr_array(
             (self.system.T if from_followers else identity) @ shocks.precision
         )
-        # Row (i, a, b) holds, for each series, its part in the slope of i's error a in its action b.
+        # Row (i, a, b) holds each series' part in the slope of i's error a in its action b.
         transposed, k = sparse.csr_array(self.system.T), self.k
         self.parts = [
             [self.outer[a::k].multiply(transposed[b::k]) for b in range(k)] for a in range(k)
@@ -32,7 +32,7 @@ class Predictor:
 
     def errors(self, shocks: Floats, variances: Floats) -> Floats:
         """Take ε, and the variances of the players' shocks beside the fitted ones: one row for each
-        player, and one column for each period or for all. A restless player tells less of others."""
+        player, and a column for each period or for all. A restless player tells less of others."""
         weights = np.repeat(variances**-0.5, self.k, axis=0)
         private = shocks * weights
         if len(self.shocks.scores):

@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     begun: Mask  # Whether a series had the past that it needs.
 
     def volatility(self, values: Floats, shocks: Shocks, grid: Grid) -> Floats:
-        """Return the variance of the shocks or the surprises in each period, beside the fitted one."""
+        """Return the variance of shocks or surprises in each period, beside the fitted one."""
         squares = ratio(values**2, shocks.variances[:, None] * (1 + self.doubts))
         squares[self.blank | ~self.begun] = np.nan
         return recent_variances(squares, grid)

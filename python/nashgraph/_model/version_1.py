@@ -43,10 +43,15 @@ _MOST_DENSE = 10**7
 
 # The steps that `Preparation.steps` names.
 _STEPS = {
-    **dict(MissingCodes="codes", RepeatedRows="repeats", FilledCells="repeats", Totals="totals"),
-    **dict(Logs="rescale", Ranks="rescale", TimeFilter="filter", RowWeights="weights"),
-    **dict(CommonShocks="common shocks", ControlTerm="controls", Cycle="season"),
-    **dict(Line="trends", Drift="trends"),
+    **{
+        "MissingCodes": "codes",
+        "RepeatedRows": "repeats",
+        "FilledCells": "repeats",
+        "Totals": "totals",
+    },
+    **{"Logs": "rescale", "Ranks": "rescale", "TimeFilter": "filter", "RowWeights": "weights"},
+    **{"CommonShocks": "common shocks", "ControlTerm": "controls", "Cycle": "season"},
+    **{"Line": "trends", "Drift": "trends"},
 }
 
 
@@ -71,7 +76,11 @@ def migrated(opened: Archive) -> tuple[dict[str, Any], Model]:
     records = [*prepared.steps, *(term for own in _regressions(prepared) for term in own.terms)]
     preparation = Preparation(
         tuple(dict.fromkeys(_STEPS[own.kind] for own in records if own.kind in _STEPS)),
-        *(getattr(prepared, name) for name in ("notes", "mean", "scale", "constant", "missing")),
+        prepared.notes,
+        prepared.mean,
+        prepared.scale,
+        prepared.constant,
+        prepared.missing,
         *labels,
         prepared.in_time_order,
         _cleaning(steps),
@@ -216,7 +225,7 @@ class _Conversion:
         # An equation keeps its filter as a memory if its sources have the same one.
         filters = alone.memory.dense()
         kinds = np.unique(filters, axis=0, return_inverse=True)[1].ravel()
-        targets, sources = sum(abs(own) for own in on_surprises.values()).nonzero()
+        targets, sources = np.hstack([own.nonzero() for own in on_surprises.values()])
         mixed = np.isin(np.arange(size), targets[kinds[targets] != kinds[sources]])
         memory = Memory.of(filters * ~mixed[:, None])
         expanded, rows = (
@@ -241,7 +250,7 @@ class _Conversion:
         return _sum(self._lagged(_filter(alone.memory), alone.baseline), alone.push)
 
     def _controls(self, preparation: Any, size: int) -> Baseline:
-        """Return the standardised surprises of the players' own controls, which stood k to a block."""
+        """Return the standardised surprises of own controls, which stood k to a block."""
         assert self.past.controls is not None
         count, n = self.past.controls.values.shape[:2]
         control, player = np.divmod(np.arange(count * n), n)
@@ -373,7 +382,8 @@ def _season(cycle: Any) -> Season:
 
 def _delayed(weights: Any, strides: Any) -> _Polynomial:
     """Split responses to all sources by their delay, which counted each source's own strides."""
-    width, found = len(strides), {}
+    width = len(strides)
+    found: dict[int, Any] = {}
     for lag in range(weights.shape[1] // width):
         own = sparse.csr_array(weights)[:, lag * width : (lag + 1) * width]
         for stride in np.unique(strides).tolist():
