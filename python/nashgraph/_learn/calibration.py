@@ -22,7 +22,7 @@ from .criterion import Criterion
 from .dynamics import Dynamics
 
 _ROUND_OFF = 1e-6  # Of a series' surprises: no error is taken to be smaller.
-_ROWS = (400, 4096)  # The latest rows that are measured, for the most players and for the fewest.
+_ROWS = (250, 4096)  # The latest rows that are measured, for the most players and for the fewest.
 _CELLS = 2**20
 
 
@@ -58,12 +58,8 @@ class Calibration:
         """Without `n_common`, the number of common shocks is the one that predicts best."""
         reading, grid = self.reading, self.grid
         least = _ROUND_OFF * (surprise := self._sizes(reading.surprises).clip(1e-150) * ~self.idle)
-        shocks = self._known(reading.shocks)
-        volatile = in_time_order and _volatile(shocks[~self.idle], grid)
-        sizes = np.maximum(self._sizes(reading.shocks), least) * ~self.idle
-        rows = steadied(shocks, grid) if volatile else np.nan_to_num(ratio(shocks, sizes[:, None]))
-        length = float(np.median(np.sum(~np.isnan(shocks), axis=1)))
-        covariance = _shocks(rows.reshape(-1, k, rows.shape[1]), sizes, length, n_common)
+        volatile = in_time_order and _volatile(self._known(reading.shocks)[~self.idle], grid)
+        covariance = self._covariance(k, n_common, volatile, least)
 
         spent = self.spent + covariance.common.shape[1]
         freedom, ones = np.maximum(self.counts - spent, 2), np.ones(len(spent))
@@ -88,6 +84,14 @@ class Calibration:
         """Add what the forecasts of the fitted rows show, for links that generate the data."""
         weights = self_reliance(self.alone, self.system, self.reading, scatter.surprise)
         return scatter._replace(self_reliance=weights)
+
+    def _covariance(self, k: int, n_common: int | None, volatile: bool, least: Floats) -> Shocks:
+        rows = self._known(self.reading.shocks)
+        sizes = np.maximum(self._sizes(self.reading.shocks), least) * ~self.idle
+        length = float(np.median(np.sum(~np.isnan(rows), axis=1)))
+        rows = steadied(rows, self.grid) if volatile else ratio(rows, sizes[:, None])
+        rows = np.nan_to_num(rows, copy=False).reshape(-1, k, rows.shape[1])
+        return _shocks(rows, sizes, length, n_common)
 
     def _known(self, values: Floats) -> Floats:
         """Return the values as they would be after no gap, and NaN where they were not observed."""
@@ -116,10 +120,13 @@ def _volatile(shocks: Floats, grid: Grid) -> bool:
 
 
 def _shocks(rows: Floats, sizes: Floats, length: float, count: int | None) -> Shocks:
-    """Fit principal components to (n, k, T) shocks, once each player's own are made independent."""
+    """Fit principal components to (n, k, T) shocks, once each player's own are made independent.
+
+    The rows are overwritten.
+    """
     n, k, _ = rows.shape
-    rows = rows.clip(-settings.WILD, settings.WILD)
-    rows = ratio(rows, np.linalg.norm(rows, axis=2, keepdims=True))
+    rows.clip(-settings.WILD, settings.WILD, out=rows)
+    rows *= ratio(np.ones(1), np.sqrt(np.einsum("nkt,nkt->nk", rows, rows)))[:, :, None]
     variances, axes = np.linalg.eigh(rows @ rows.swapaxes(1, 2))
     roots = axes * np.sqrt(variances.clip(_ROUND_OFF**2))[:, None]
     loadings = np.zeros((n * k, 0))

@@ -13,6 +13,7 @@ from .._data.panel import Panel
 from .._data.past import Past
 from .._data.setting import Setting
 from .._game.game import assemble
+from .._model.lag_matrix import LagMatrix
 from .._model.model import Model, Surprises, Verdict, history_depth
 from .._model.preparation import Preparation
 from .._model.scatter import Scatter
@@ -96,27 +97,14 @@ class _Stages:
 
     def around(self, responses: Responses, whitened: Whitened) -> Dynamics:
         """Fit the baseline and the memory of what the links leave of each series."""
-        cells, setting, grid = self.cleaned.cells, self.setting, self.setting.grid
-        links = responses.links(whitened.units)
+        links, alone = responses.links(whitened.units), whitened.dynamics
         if not links.by_delay:
-            return whitened.dynamics
-        x = grid.spread(cells)
-        blank = np.isnan(x)
-        if blank.any():
-            x = np.where(blank, whitened.dynamics.system.expect(x, setting).values, x)
-            x[whitened.scale == 0] = np.nan_to_num(x[whitened.scale == 0])
-        rest = x - add_responses(links, x, grid, np.zeros(1))
-        if blank.any():
-            # A shock is not observed where the gaps in its sources leave more doubt than it has.
-            squared = replace(
-                links, entries=links.entries._replace(weights=links.entries.weights**2)
-            )
-            doubts = add_responses(squared, blank * whitened.scale[:, None] ** 2, grid, np.zeros(1))
-            rest[blank | (doubts > whitened.scale[:, None] ** 2 / 4)] = np.nan
+            return alone
+        rest = _left_by(links, alone.system, self.cleaned.cells, self.setting, whitened.scale)
         # The links multiply any error in a drift, so the actions keep the drifts that they show.
-        slopes = whitened.dynamics.system.baseline.slopes
+        slopes = alone.system.baseline.slopes
         drifts = Drifts(responses.wanders.ravel(), slopes - links.summed() @ slopes)
-        dynamics = self.terms.fit(grid.gathered(rest), setting, drifts=drifts)
+        dynamics = self.terms.fit(rest, self.setting, drifts=drifts)
         return dynamics._replace(system=replace(dynamics.system, links=links))
 
     def scatter(self, whitened: Whitened, estimate: Estimate, dynamics: Dynamics) -> Scatter:
@@ -161,6 +149,25 @@ class _Stages:
             past,
             len(panel),
         )
+
+
+def _left_by(
+    links: LagMatrix, alone: System, cells: Floats, setting: Setting, scale: Floats
+) -> Floats:
+    """Return x − W(L) x, with NaN where gaps in the sources leave a doubt of half its scale."""
+    grid = setting.grid
+    x = grid.spread(cells)
+    blank = np.isnan(x)
+    if blank.any():
+        x = np.where(blank, alone.expect(x, setting).values, x)
+        x[scale == 0] = np.nan_to_num(x[scale == 0])
+    rest = add_responses(links, x, grid, np.zeros(1))
+    np.subtract(x, rest, out=rest)
+    if blank.any():
+        squared = replace(links, entries=links.entries._replace(weights=links.entries.weights**2))
+        doubts = add_responses(squared, blank * scale[:, None] ** 2, grid, np.zeros(1))
+        rest[blank | (doubts > scale[:, None] ** 2 / 4)] = np.nan
+    return grid.gathered(rest)
 
 
 def _noise_scale(estimate: Estimate, whitened: Whitened, scale: Floats) -> Floats | None:

@@ -77,5 +77,6 @@ class System(Value):
 def add_responses(links: LagMatrix, x: Floats, grid: Grid, total: Floats) -> Floats:
     """Return W(L) x + total, with NaN where a delay reaches back before the start of a run."""
     for delay, weights in links.by_delay.items():
-        total = total + weights @ (grid.earlier(x, delay) if delay else x)
+        responses = weights @ (grid.earlier(x, delay) if delay else x)
+        total = np.add(responses, total, out=responses)
     return total

@@ -38,10 +38,11 @@ def _recent_means(values: Floats, grid: Grid) -> Floats:
 def typical_variances(squares: Floats) -> Floats:
     """Return each row's mean square over its observed cells, with wild ones counting as less."""
     counts = np.sum(~np.isnan(squares), axis=1).clip(1)
-    cells = np.nan_to_num(squares)
+    cells = np.fmax(squares, 0)
     variances = cells.sum(axis=1) / counts
     for _ in range(2):
-        variances = np.minimum(cells, settings.WILD**2 * variances[:, None]).sum(axis=1) / counts
+        np.minimum(cells, settings.WILD**2 * variances[:, None], out=cells)
+        variances = cells.sum(axis=1) / counts
     return variances
 
 
