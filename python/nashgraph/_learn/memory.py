@@ -253,7 +253,8 @@ class _Family:
         products[:, 0, 1:] += variance[:, None] * taken
         products[:, 1:, 0] = products[:, 0, 1:]
         # A weight is of the order of 1, which is all that is known of a term that hardly varies.
-        products[:, 1:, 1:] += variance[:, None, None] * np.eye(len(terms))
+        squares = np.einsum("saa->sa", products)[:, 1:]
+        np.maximum(squares, variance[:, None], out=squares)
 
 
 def robust_weights(surprises: Floats, doubts: Floats) -> Floats:
