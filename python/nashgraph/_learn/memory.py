@@ -52,7 +52,7 @@ class MemorySearch:
         if shared:
             wanders = known & (2 * wanders[known].sum() > known.sum())
         lines = persistence.slopes * wanders * self.drifts
-        weights = np.zeros((len(cells), self._candidates(True).shape[1]))
+        weights = np.zeros((len(cells), self.candidates(True).shape[1]))
         terms, spent = [np.eye(1, weights.shape[1], 1)], np.where(wanders, 2.0, 1.0)
         for kind in (False, True):
             members = np.flatnonzero(known & dense & (wanders == kind))
@@ -72,7 +72,7 @@ class MemorySearch:
         """The periods in a typical run."""
         return int(np.average(self.grid.run_lengths, weights=self.grid.run_lengths))
 
-    def _candidates(self, wanders: bool) -> Floats:
+    def candidates(self, wanders: bool) -> Floats:
         """Return (terms, lags from 0): single lags, and means over recent periods or seasons."""
         singles = [[lag] for lag in range(1, min(settings.SHORT_LAGS, self.length // 4) + 1)]
         means = [range(1, w + 1) for w in settings.LEVEL_WINDOWS if w <= 2 * self.length]
@@ -133,7 +133,7 @@ class _Family:
 
     def chosen_terms(self) -> Floats:
         """Admit terms one at a time, the best first, on a sample of the series."""
-        candidates = self.search._candidates(self.wanders)  # noqa: SLF001
+        candidates = self.search.candidates(self.wanders)
         rho = self.persistence.rho
         sample = self.members[spread_over(rho[self.members], settings.SAMPLED_SERIES)]
         first = np.outer(rho[sample], np.eye(1, candidates.shape[1], 1))
@@ -180,9 +180,7 @@ class _Family:
                 estimates, np.einsum("saa->sa", covariances), self.persistence.criterion
             )
             mean, own = pooled(estimates, covariances, spread)
-            start = (
-                weights[:1] * 0 + self.wanders * last + (mean + 0 * own if shared else own) @ terms
-            )
+            start = self.wanders * last + np.where(shared, mean, own) @ terms
         weights = start if len(terms) else weights
         weights[:, 1] -= np.maximum(weights.sum(axis=1) - 1, 0) * (not self.wanders)
         return weights, 0 if shared else int(np.count_nonzero(spread))

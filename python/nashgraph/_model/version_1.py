@@ -43,15 +43,19 @@ _MOST_DENSE = 10**7
 
 # The steps that `Preparation.steps` names.
 _STEPS = {
-    **{
-        "MissingCodes": "codes",
-        "RepeatedRows": "repeats",
-        "FilledCells": "repeats",
-        "Totals": "totals",
-    },
-    **{"Logs": "rescale", "Ranks": "rescale", "TimeFilter": "filter", "RowWeights": "weights"},
-    **{"CommonShocks": "common shocks", "ControlTerm": "controls", "Cycle": "season"},
-    **{"Line": "trends", "Drift": "trends"},
+    "MissingCodes": "codes",
+    "RepeatedRows": "repeats",
+    "FilledCells": "repeats",
+    "Totals": "totals",
+    "Logs": "rescale",
+    "Ranks": "rescale",
+    "TimeFilter": "filter",
+    "RowWeights": "weights",
+    "CommonShocks": "common shocks",
+    "ControlTerm": "controls",
+    "Cycle": "season",
+    "Line": "trends",
+    "Drift": "trends",
 }
 
 
