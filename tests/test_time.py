@@ -145,3 +145,15 @@ def test_the_last_sixteen_years_of_real_incomes_are_forecast():
     scores = backtests.backtest(np.log(ng.datasets.load_us_income().panel.values[:, :, 0]))
     assert (scores["predict"] < 1.3, scores["forecast"] < 1) == (True, True)
     assert (scores["alarms"] < 0.05, scores["inside"] > 0.75) == (True, True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_series_that_begin_too_late_for_the_others_long_memory_stay_in_range(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((600, 40))
+    for t in range(64, 600):
+        x[t] += 0.45 * x[t - 16 : t].mean(axis=0) + 0.45 * x[t - 64 : t].mean(axis=0)
+    for player in range(10):
+        x[: -16 - player, player] = np.nan
+
+    assert np.abs(ng.GameLearner().fit(x).forecast(50).mean).max() < 2 * np.nanmax(np.abs(x))

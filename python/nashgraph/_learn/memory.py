@@ -242,17 +242,17 @@ class _Family:
             waves = np.exp(-1j * np.outer(angles, lags)) * overlap @ terms.T
             gains = (1 + (np.abs(np.sin(angles)) > 1e-6)) / (1 - rho * np.exp(-1j * angles))
             taken += (not season.marks) * (gains @ waves).real
-        explained = np.einsum(
-            "sa,sab,sb->s", products[:, 0, 1:], inverse(products[:, 1:, 1:]), products[:, 0, 1:]
-        )
-        variance = ratio(
-            (products[:, 0, 0] - explained).clip(0), np.maximum(counts - len(terms), counts / 2)
-        )
-        products[:, 0, 1:] += variance[:, None] * taken
+        precision = inverse(products[:, 1:, 1:])
+
+        def explained(cross: Floats) -> Floats:
+            return np.einsum("sa,sab,sb->s", cross, precision, cross)
+
+        left = (products[:, 0, 0] - explained(products[:, 0, 1:])).clip(0)
+        correction = ratio(left, np.maximum(counts - len(terms), counts / 2))[:, None] * taken
+        # It is of first order, so it fails where terms hardly vary or repeat each other.
+        products[:, 0, 1:] += correction * (explained(correction) < left / 2)[:, None]
         products[:, 1:, 0] = products[:, 0, 1:]
-        # A weight is of the order of 1, which is all that is known of a term that hardly varies.
-        squares = np.einsum("saa->sa", products)[:, 1:]
-        np.maximum(squares, variance[:, None], out=squares)
+        products[:, 0, 0] = left + explained(products[:, 0, 1:])  # The fit is no closer for it.
 
 
 def robust_weights(surprises: Floats, doubts: Floats) -> Floats:
@@ -291,7 +291,7 @@ def _damped(weights: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         echoes = np.abs(Memory.of(np.eye(1, inner.shape[1]) - inner).echoes(2 * half))
         growth = ratio(echoes[:, half:].max(axis=1), echoes[:, :half].max(axis=1)) ** (1 / half)
-    growth = np.where(np.isfinite(growth), growth, np.abs(inner).sum(axis=1))
+    growth = np.where(np.isfinite(echoes).all(axis=1), growth, np.abs(inner).sum(axis=1))
     inner *= growth.clip(1)[:, None] ** -np.arange(inner.shape[1])
     damped = np.eye(1, inner.shape[1]) - inner + unit * np.roll(inner, 1, axis=1)
     weights[longer[growth > 1]] = damped[growth > 1]
