@@ -123,7 +123,7 @@ def main() -> bool:
         false, recall, alarms = np.mean([score(make, seed) for seed in SEEDS], axis=0)
         print_row(make.__name__.replace("_", " "), f"{false:.3f}", f"{recall:.2f}", f"{alarms:.1%}")
         missed |= false > 0.1 or recall < 0.9 or not 0.003 <= alarms <= 0.03
-    return missed
+    return bool(missed)
 
 
 if __name__ == "__main__":

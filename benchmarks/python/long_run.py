@@ -34,7 +34,7 @@ def main() -> bool:
         error, coverage, again = np.mean([score(n, seed) for seed in SEEDS], axis=0)
         print_row(n, f"{error:.3f}", f"{coverage:.2f}", f"{again:.3f}")
         missed |= error > 0.12 or coverage < 0.88
-    return missed
+    return bool(missed)
 
 
 if __name__ == "__main__":
