@@ -33,7 +33,7 @@ def with_notes(fit: Fit, panel: Panel) -> Model:
     notes = [
         *_cleaning(fit.cleaned, panel),
         *_baseline(model.preparation.alone, panel),
-        *_seasons(model.preparation.alone, fit.seasonal_lags),
+        *_seasons(model.preparation.alone, fit.seasonal_lags, fit.whitened.series.setting.calendar),
         *_memory(model, panel),
         *_rows(fit.whitened, panel),
     ]
@@ -101,12 +101,14 @@ def _baseline(alone: System, panel: Panel) -> Iterator[_Note]:
         )
 
 
-def _seasons(alone: System, lags: tuple[int, ...]) -> Iterator[_Note]:
+def _seasons(alone: System, lags: tuple[int, ...], calendar: dict[str, float]) -> Iterator[_Note]:
     """Name each season once: by the calendar if it can, and else by the longest cycle in it."""
     seasons = alone.baseline.seasons
-    dated = [_CYCLES[own.cycle] for own in seasons if own.cycle in _CYCLES]
+    cycles = {round(length): cycle for cycle, length in calendar.items() if cycle in _CYCLES}
+    found = {own.cycle for own in seasons} | {cycles.get(lag) for lag in lags}
+    dated = [words for cycle, words in _CYCLES.items() if cycle in found]
     lengths = {own.length for own in seasons if own.cycle not in _CYCLES}
-    lengths |= {lag for lag in lags if all(round(own.length) != lag for own in seasons)}
+    lengths |= set(lags) - set(cycles) - {round(own.length) for own in seasons}
     longest = [
         own for own in lengths if not any(other > own and other % own == 0 for other in lengths)
     ]
