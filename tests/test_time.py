@@ -84,7 +84,7 @@ def test_habits_follow_the_wall_clock_however_the_zone_is_written():
     x, _ = calendars.daylight_saving(np.random.default_rng(0))
     expected = fit(x).game_
     assert fit(x.set_axis(x.index.map(pd.Timestamp.isoformat))).game_ == expected
-    assert "changes over time" not in fit(x).preparation_.notes[0]
+    assert fit(x).preparation_.notes[0] == "allowed for a season that follows the time of day"
     assert fit(x.tz_convert("UTC")).preparation_.notes[0] == (
         "allowed for a season that follows the time of day and the day of the week, "
         "which changes over time"

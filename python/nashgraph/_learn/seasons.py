@@ -93,8 +93,11 @@ def _take_waves(probe: Probe, season: Season) -> list[Season]:
 def _take_marks(probe: Probe, season: Season) -> list[Season]:
     """Take the best mark again and again, since those of the year may overlap."""
     terms = probe.filtered(season.terms(probe.setting))
+    # A mark that lasts a day of several periods competes with the noise that is as slow.
+    day = probe.setting.calendar.get("day")
+    background = 1 if day is None else _Spectrum(probe).background(np.array([1 / (4 * day)]))
     kept: list[int] = []
-    while len(kept) < _MOST_MARKS and (power := probe.shows(terms, 1)).any():
+    while len(kept) < _MOST_MARKS and (power := probe.shows(terms, 1, background)).any():
         kept.append(int(power.argmax()))
         probe.remove(terms[kept])
     parts = tuple(sorted({season.parts[index] for index in kept}))
