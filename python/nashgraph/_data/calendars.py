@@ -32,7 +32,8 @@ def phases(dates: Any, cycle: str, length: float) -> Floats:
 def on_days_of_the_month(dates: Any, numbers: Ints) -> Floats:
     """Return (numbers, dates), with 1 where the date is that day of its month."""
     days = dates.astype("datetime64[D]")
-    today, tomorrow = ((d - d.astype("datetime64[M]")).view(np.int64) + 1 for d in (days, days + 1))
+    both = days, days + np.timedelta64(1, "D")
+    today, tomorrow = ((d - d.astype("datetime64[M]")).view(np.int64) + 1 for d in both)
     wanted = numbers[:, None]
     return np.where(wanted == LAST_DAY, tomorrow == 1, today == wanted).astype(float)
 
@@ -43,7 +44,7 @@ def on_days_of_the_year(dates: Any, firsts: Ints, length: float) -> Floats:
     Days count from 0, as in a leap year, so that a holiday has the same number in every year.
     """
     days, months = (dates.astype(f"datetime64[{unit}]") for unit in "DM")
-    in_a_leap_year = np.datetime64("2000-01") + months.view(np.int64) % 12
+    in_a_leap_year = np.datetime64("2000-01") + (months.view(np.int64) % 12).view("timedelta64[M]")
     numbers = in_a_leap_year + (days - months) - np.datetime64("2000-01-01")
     width = max(int(366 / length + 1 / 4), 1)
     return ((numbers.view(np.int64) - firsts[:, None]) % 366 < width).astype(float)

@@ -75,7 +75,8 @@ class Scale(NamedTuple):
             return ticks.astype(like.dtype)
         starts, recent = (own.astype(f"datetime64[{self.unit}]") for own in (ticks, like[-12:]))
         if self.unit == "M" and (like[-12:] - recent).min() >= np.timedelta64(24, "D"):
-            return (starts + 1) - (recent + 1 - like[-12:]).min()
+            month = np.timedelta64(1, "M")
+            return (starts + month) - (recent + month - like[-12:]).min()
         return starts + (like[-12:] - recent).min()
 
 
