@@ -22,6 +22,7 @@ LAYERS = [
     "inference",
     "selection",
     "measurement",
+    "dynamics",
     "shocks",
     "learning",
 ]

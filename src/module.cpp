@@ -41,6 +41,43 @@ py::list solve_rows(const py::array& x, const std::optional<Array<double>>& samp
   return results;
 }
 
+TimeSeries to_series(const Array<double>& values, const Array<Index>& starts) {
+  return {values.data(), values.shape(0), values.shape(1), to_vector(starts)};
+}
+
+const double* cells_of(const std::optional<Array<double>>& array, Index count) {
+  if (array && array->size() != count) throw py::value_error("one number per row and period");
+  return array ? array->data() : nullptr;
+}
+
+/// The arguments of a History, which keep alive the arrays that it points into.
+struct HistoryArrays {
+  explicit HistoryArrays(const py::dict& given)
+      : values(given["values"]),
+        weights(given["weights"]),
+        covariates(given["covariates"]),
+        surprises(given["surprises"].cast<std::optional<Array<double>>>()),
+        history{to_series(values, given["starts"].cast<Array<Index>>()),
+                given["n_shared"].cast<Index>(),
+                to_rows(given["filters"].cast<Optional>()),
+                cells_of(weights, values.shape(1)),
+                nullptr,
+                to_vector(given["doubts"].cast<Array<double>>()),
+                to_vector(given["wanders"].cast<Array<std::uint8_t>>()),
+                to_vector(given["sparse"].cast<Array<std::uint8_t>>()),
+                nullptr,
+                to_rows(given["memory"].cast<Optional>())} {
+    history.covariates = cells_of(covariates, static_cast<Index>(history.doubts.size()) * values.shape(1));
+    history.surprises = cells_of(surprises, history.memory.n_rows() * values.shape(1));
+  }
+
+  Array<double> values;
+  Array<double> weights;
+  Array<double> covariates;
+  std::optional<Array<double>> surprises;
+  History history;
+};
+
 /// The arguments of a selection, which keep alive the arrays that its problem points into.
 struct SelectionJob {
   explicit SelectionJob(const py::dict& job)
@@ -58,11 +95,18 @@ struct SelectionJob {
                 to_vector(job["targets"].cast<Array<Player>>()),
                 seen ? seen->data() : nullptr} {
     if (seen && seen->size() != x.size()) throw py::value_error("one mark per cell");
+    const auto origins = job["origins"].cast<Array<Index>>();
+    for (Index row = 0; row < origins.shape(0); ++row) {
+      problem.origins.push_back(
+          {static_cast<Player>(origins.at(row, 0)), origins.at(row, 1), origins.at(row, 2)});
+    }
+    if (!job["history"].is_none()) problem.history = history.emplace(job["history"]).history;
   }
 
   py::array x;
   std::optional<Array<double>> weight;
   std::optional<Array<std::uint8_t>> seen;
+  std::optional<HistoryArrays> history;
   SelectionProblem problem;
 };
 
@@ -101,7 +145,10 @@ py::dict select_rows(const py::dict& arguments, const py::dict& pools, const Lim
                   "noise_variances"_a = to_array(found.noise_variances), "noise"_a = found.noise,
                   "evidence"_a = to_array(found.evidence),
                   "covariances"_a = to_array(found.covariances), "directions"_a = directions,
-                  "capped"_a = to_array(found.capped));
+                  "probabilities"_a = to_array(found.probabilities), "sways"_a = to_array(found.sways),
+ "with_inertia"_a = to_array(found.with_inertia), "inertia"_a = to_array(found.inertia),
+ "inertia_errors"_a = to_array(found.inertia_errors), "wanders"_a = to_array(found.wanders),
+ "capped"_a = to_array(found.capped));
 }
 
 Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,
@@ -138,15 +185,6 @@ void project_rows(const FlowArrays& arrays, Writable rows, double accuracy, cons
                  [&](const Flow& flow, double* data, Index count, const Resources& resources) {
                    project(flow, data, count, accuracy, resources);
                  });
-}
-
-TimeSeries to_series(const Array<double>& values, const Array<Index>& starts) {
-  return {values.data(), values.shape(0), values.shape(1), to_vector(starts)};
-}
-
-const double* cells_of(const std::optional<Array<double>>& array, Index count) {
-  if (array && array->size() != count) throw py::value_error("one number per row and period");
-  return array ? array->data() : nullptr;
 }
 
 py::tuple expect_series(const Array<double>& values, const Array<Index>& starts,

@@ -10,7 +10,7 @@
 #include "planted.hpp"
 #include "screening/edge_rules.hpp"
 #include "selection/recruiter.hpp"
-#include "shocks/network.hpp"
+#include "dynamics/network.hpp"
 #include "shocks/pair_model.hpp"
 
 namespace nashgraph {

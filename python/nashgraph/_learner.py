@@ -223,8 +223,8 @@ class GameLearner(BaseEstimator):
         """Return `Game.spillover` as a table: each `effect`, its `std_error`, and the `low` and
         `high` ends of its interval.
 
-        They allow for errors in the weights and for undetermined directions, but not for edges
-        that were missed. The shift and the effects are in the game's units.
+        They allow for errors in the weights and the inertia, for undetermined directions, and for
+        links that were too weak to find. The shift and the effects are in the game's units.
         """
         return spillover_table(self._fitted, shift, _level(level))
 
@@ -277,14 +277,20 @@ class GameLearner(BaseEstimator):
         count = whole_number("n_samples", n_samples, 1)
         return simulate(self._fitted, count, generator(random_state), controls, groups)
 
-    def edges(self) -> pandas.DataFrame:
+    def edges(self, min_probability: float = 0.5) -> pandas.DataFrame:
         """Return a table of the edges, best-supported first.
 
         Beside those of `Game.edges`, its columns are the `std_error` of the effect, the `p_value`
-        of the block, the `delay` at which the response shows best, the `direction`, and the
-        `stability` if that was measured. An "undetermined" link is listed both ways.
+        of the block, the `probability` that the two players are linked at all, the `delay` at which
+        the response shows best, the `direction`, and the `stability` if that was measured. An
+        "undetermined" link is listed both ways.
+
+        The game has the links that are likelier than not. A lower `min_probability` adds doubtful
+        ones, down to 0.05, with the effects that they would have.
         """
-        return edge_tables.to_frame(self._fitted.edge_columns())
+        if real_number("min_probability", min_probability) > 1:
+            raise ValueError(f"min_probability must be at most 1, got {min_probability}")
+        return edge_tables.to_frame(self._fitted.edge_columns(min_probability))
 
     def to_networkx(self) -> networkx.DiGraph:
         """Return the graph, with the columns of `edges` as attributes."""

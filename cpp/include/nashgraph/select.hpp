@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "nashgraph/lags.hpp"
 #include "nashgraph/resources.hpp"
 #include "nashgraph/samples.hpp"
 #include "nashgraph/sparse_rows.hpp"
@@ -26,6 +27,40 @@ struct Candidates {
   Index n_fixed = 1;       ///< Itself and its known neighbours.
   Index n_predictors = 0;  ///< Besides those.
   bool capped = false;     ///< Whether the limit on candidates kept out some that it needed.
+};
+
+/// What a source stands for: a player's actions or one of its own controls, now or earlier.
+struct Origin {
+  Player owner = 0;
+  Index block = 0;  ///< Its k series in the History. For a player's actions, this is the player.
+  Index delay = 0;
+
+  [[nodiscard]] bool is_action() const { return block == owner; }
+};
+
+/// The series from which the samples were whitened, in the same units. With them, each player's
+/// inertia and the memory of its shocks are estimated together with the links.
+struct History {
+  /// Blocks of k series without gaps: the players, their own controls, and then shared controls.
+  TimeSeries series;
+  Index n_shared = 0;  ///< The blocks of shared controls.
+
+  /// The terms of a memory: no lag, one lag, and then any whose weights add up to 0.
+  SparseRows filters;
+
+  const double* weights = nullptr;     ///< Per period.
+  const double* covariates = nullptr;  ///< Row-major (covariates, periods): held fixed throughout.
+
+  /// Per covariate: the variance that it lacks, if it is only the best guess at a hidden series.
+  std::vector<double> doubts;
+
+  std::vector<std::uint8_t> wanders;  ///< Per player: whether all of its levels do.
+  std::vector<std::uint8_t> sparse;   ///< Per player: whether it is observed only now and then.
+
+  /// The players' series after whitening, with NaN where `series` holds only a guess, and the memory
+  /// that whitened each. Null if there were no gaps.
+  const double* surprises = nullptr;
+  SparseRows memory;
 };
 
 /// Centred, standardised samples whose neighbourhoods are to be chosen without an alpha.
@@ -56,7 +91,14 @@ struct SelectionProblem {
   /// If given, per player: what gather_candidates() found for this problem, in all of its shards.
   std::vector<Candidates> gathered = {};
 
+  /// Per outside player. If it is empty, each of them stands for itself.
+  std::vector<Origin> origins = {};
+  std::optional<History> history = {};
+
   [[nodiscard]] Index n_inside() const { return samples.n_players - n_outside; }
+  [[nodiscard]] Origin origin(Player source) const {
+    return source < n_inside() || origins.empty() ? Origin{source, source, 0} : origins[source - n_inside()];
+  }
 };
 
 enum class Direction : std::uint8_t { kOneWay, kMutual, kUndetermined };
@@ -85,6 +127,21 @@ struct Selection {
   std::vector<double> evidence;
   std::vector<double> covariances;
   std::vector<Direction> directions;
+
+  /// Per edge: the chance that its players are linked at all. Those below a
+  /// half are no part of the game, and their weights are what they would be if they were.
+  std::vector<double> probabilities;
+
+  /// Per edge, k x k each. The first is the spread that doubt about the link's direction and timing
+  /// adds to the weights. The second is how far the long run moves with one error of inertia.
+  std::vector<double> sways;
+  std::vector<double> with_inertia;
+
+  /// Per player, given a History: the k x k response to its own last actions, the k standard errors
+  /// of that block's diagonal, and whether its shocks never fade.
+  std::vector<double> inertia;
+  std::vector<double> inertia_errors;
+  std::vector<std::uint8_t> wanders;
 
   std::vector<Player> capped;  ///< Those who needed more candidates than `max_neighbours`.
 };

@@ -111,6 +111,7 @@ Response Refitter::refit(const std::vector<Player>& players, const Matrix& feedb
         std::sqrt(data_.persistence(players[0]) * data_.persistence(edge.source));
     const double per_row = persistence * std::max(scatter[j] / explained[j], kExact);
     edge.covariance *= per_row;
+    edge.inflation = per_row * moments_.count();
     edge.evidence = whole[j] / per_row;
     edge.carriers = whole[j] * explained[j] / parts[j];
   }

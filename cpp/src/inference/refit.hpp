@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "inference/moments.hpp"
@@ -18,13 +19,26 @@ struct Edge {
   /// (sum_t q_t)^2 / sum_t q_t^2, where q_t is row t's part in the evidence. If m rows carry all of
   /// the evidence, this is at most m.
   double carriers = 0;
+
+  /// The jackknife's variance over the one that assumes all rows to be alike.
+  double inflation = 1;
+
+  /// As in Selection. A matrix that is empty stands for zeros.
   Direction direction = Direction::kUndetermined;
+  double probability = NAN;
+  Matrix sway = {};
+  Matrix with_inertia = {};
 };
 
 /// One player's response.
 struct Response {
   std::vector<Edge> edges;
   Matrix residual;  ///< The covariance of what the edges leave.
+
+  /// As in Selection. A matrix that is empty stands for zeros.
+  Matrix inertia = {};
+  Matrix inertia_errors = {};
+  bool wanders = false;
 };
 
 /// Estimates responses to neighbours that are already chosen, without shrinkage, over the rows in

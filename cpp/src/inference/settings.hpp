@@ -11,11 +11,6 @@ namespace nashgraph {
 /// afford a stricter level, which makes the choice of links consistent.
 constexpr double kFalseLinks = 0.15;
 
-/// Where many links only just pay their price, as many more only just fail to. So each such link
-/// per player allows this many times more false ones than an empty game would have. At 200
-/// observations that is one false link for every fourteen of them.
-constexpr double kFalseDiscoveries = 7;
-
 /// The prices of edges are derived for large games and long panels. Smaller ones are held to the
 /// standard of this many players, and of this many observations.
 constexpr double kFewPlayers = 20;
@@ -93,12 +88,22 @@ constexpr double kTrustedLength = 400;
 /// Below this many observations, a second weight for a link finds only noise.
 constexpr double kLongPanel = 600;
 
-/// The chance of the other direction up to which one is reported. Missed links fake colliders, so
-/// that chance shrinks to nothing from kShortPanel down to a quarter of it.
+/// The chance of any other reading up to which a link is called one-way or mutual.
 constexpr double kDoubt = 0.1;
 
-/// In chi-squared: a reading is clearly worse at two standard errors, and as good within one.
-constexpr double kClearMargin = 4;
-constexpr double kEquivalent = 1;
+/// Before any link is seen, one is expected to explain this much of a shock, as a correlation, and
+/// the two weights of a mutual link to differ from their mean by this share of it.
+constexpr double kTypicalLink = 0.3;
+
+// ---- Memory and inertia
+
+/// A player that adjusts more slowly than this shows no long run within any usual panel.
+constexpr double kMostInertia = 0.95;
+
+/// The prior standard deviation of an inertia or of a weight of memory, which lie within 1 of 0.
+constexpr double kPriorSpread = 0.5;
+
+/// The chance that noise alone admits a term of time.
+constexpr double kTermLevel = 1e-3;
 
 }  // namespace nashgraph

@@ -1,21 +1,30 @@
+#include "lags/products.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
 
-#include "lags/filter.hpp"
 #include "linalg/dots.hpp"
-#include "runtime/team.hpp"
 
 namespace nashgraph {
 namespace {
 
 constexpr Index kPiece = 256;  // Periods whose terms are held at once.
 
-/// Adds up one regression's products at a time. Each thread has its own.
-class Multiplier {
- public:
-  Multiplier(const TimeSeries& series, const LagRegressions& regressions, Team& team)
+void add_earlier_means(const Filter& filter, const double* values, Range ages,
+                                double* out) {
+    if (ages.first >= filter.reach()) return;
+    double total = std::accumulate(values, values + ages.first, 0.0);
+    for (Index age = ages.first; age < std::min(ages.first + ages.count, filter.reach()); ++age) {
+      if (age > 0) out[age - ages.first] += filter.beyond(age) * total / static_cast<double>(age);
+      total += values[age];
+    }
+  }
+
+}  // namespace
+
+LagMultiplier::LagMultiplier(const TimeSeries& series, const LagRegressions& regressions, Team& team)
       : series_(series),
         regressions_(regressions),
         team_(team),
@@ -26,7 +35,7 @@ class Multiplier {
       reach_ = std::max(reach_, Filter(regressions.filters, row).reach());
   }
 
-  void run(Index regression, Strided<double> out) {
+void LagMultiplier::run(Index regression, Strided<double> out) {
     const Index size = regressions_.size();
     std::fill_n(out.data, size * size, 0.0);
     for (Index number = 0; number < length(series_.starts); ++number) {
@@ -43,9 +52,8 @@ class Multiplier {
     }
   }
 
- private:
-  /// The periods of a run from the first in which every variable has begun.
-  [[nodiscard]] Range shared_periods(Index regression, Range run) const {
+  // The periods of a run from the first in which every variable has begun.
+Range LagMultiplier::shared_periods(Index regression, Range run) const {
     Index first = run.first;
     for (Index variable = 0; variable < regressions_.n_variables; ++variable) {
       const Index place = regression * regressions_.n_variables + variable;
@@ -55,7 +63,7 @@ class Multiplier {
     return {first, run.first + run.count - first};
   }
 
-  void load(Index regression, Index first, Range ages) {
+void LagMultiplier::load(Index regression, Index first, Range ages) {
     Index row = 0;
     for (Index variable = 0; variable < regressions_.n_variables; ++variable) {
       const Index place = regression * regressions_.n_variables + variable;
@@ -73,18 +81,8 @@ class Multiplier {
     }
   }
 
-  static void add_earlier_means(const Filter& filter, const double* values, Range ages,
-                                double* out) {
-    if (ages.first >= filter.reach()) return;
-    double total = std::accumulate(values, values + ages.first, 0.0);
-    for (Index age = ages.first; age < std::min(ages.first + ages.count, filter.reach()); ++age) {
-      if (age > 0) out[age - ages.first] += filter.beyond(age) * total / static_cast<double>(age);
-      total += values[age];
-    }
-  }
-
-  /// Scales the terms so that their plain products are the weighted ones, and clears blank periods.
-  void weigh(Index regression, Index first, Range ages) {
+  // Scales the terms so that their plain products are the weighted ones, and clears blank periods.
+void LagMultiplier::weigh(Index regression, Index first, Range ages) {
     roots_.setZero(kPiece);
     auto roots = roots_.head(ages.count);
     roots = 1;
@@ -102,18 +100,6 @@ class Multiplier {
       if (blanks) terms = terms.isNaN().select(0, terms);
     }
   }
-
-  const TimeSeries& series_;
-  const LagRegressions& regressions_;
-  Team& team_;
-  Buffer<double> buffer_;
-  Strided<double> terms_;
-  std::vector<const double*> rows_;
-  Eigen::ArrayXd roots_;
-  Index reach_ = 0;
-};
-
-}  // namespace
 
 void lag_products(const TimeSeries& series, const LagRegressions& regressions, double* out,
                   const Resources& resources) {
@@ -134,7 +120,7 @@ void lag_products(const TimeSeries& series, const LagRegressions& regressions, d
       static_cast<double>(count * series.n_periods) * static_cast<double>(size * (size + 8) + taps);
   Team::run(resources, work, [&](Team& team) {
     team.for_each_with(count, [&] {
-      return [&, multiplier = Multiplier(series, regressions, team)](Index regression) mutable {
+      return [&, multiplier = LagMultiplier(series, regressions, team)](Index regression) mutable {
         multiplier.run(regression, {out + regression * size * size, size});
       };
     });

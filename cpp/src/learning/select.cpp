@@ -4,12 +4,31 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "inference/levels.hpp"
+#include "lags/filter.hpp"
 #include "measurement/relation_search.hpp"
 #include "screening/targets.hpp"
 #include "shocks/shock_search.hpp"
 
 namespace nashgraph {
 namespace {
+
+void validate_origins(const SelectionProblem& problem) {
+  const Index n = problem.n_inside();
+  const Index k = problem.samples.n_actions;
+  const auto& history = problem.history;
+  const Index n_blocks = history ? history->series.n_series / k - history->n_shared : 0;
+  bool sound = length(problem.origins) == problem.n_outside || (problem.origins.empty() && !history);
+  for (const auto& [owner, block, delay] : problem.origins)
+    sound = sound && owner >= 0 && owner < n && delay >= 0 && block >= 0 && (!history || block < n_blocks);
+  if (!sound) throw std::invalid_argument("origins must name a player and a block for each outsider");
+  if (!history) return;
+  if (n_blocks < n || history->n_shared < 0 || length(history->wanders) != n ||
+      length(history->sparse) != n || history->filters.n_rows() < 2)
+    throw std::invalid_argument("the history must hold every player, and at least two filters");
+  nashgraph::validate(history->series, history->filters, history->filters.n_rows());
+  if (history->surprises != nullptr) nashgraph::validate(history->series, history->memory, n * k);
+}
 
 void validate(const SelectionProblem& problem, Index n_columns) {
   const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
@@ -27,6 +46,7 @@ void validate(const SelectionProblem& problem, Index n_columns) {
   if (!problem.targets.empty() && problem.model != NoiseModel::kNone)
     throw std::invalid_argument("targets need NoiseModel::kNone");
   EdgeRules(problem).validate(problem.samples.n_players);
+  validate_origins(problem);
   bool sound = problem.gathered.empty() || length(problem.gathered) == problem.n_inside();
   for (const auto& [players, n_fixed, n_predictors, capped] : problem.gathered) {
     sound = sound && n_fixed >= 1 && n_predictors >= 0 && n_fixed + n_predictors <= length(players);
@@ -53,14 +73,24 @@ std::vector<Response> predict(const Observations& data, const std::vector<Pool>&
   return responses;
 }
 
+/// The chance of an edge that was chosen by its evidence alone, at which its price is even odds.
+double chance_of(const Observations& data, Player target, const Edge& edge) {
+  const auto degrees = static_cast<double>(data.rank(target) * data.rank(edge.source));
+  const double price = link_bound(degrees, static_cast<double>(data.n_players()), data.count(target));
+  const bool known = EdgeRules(data.problem).factor(target, edge.source) == 0;
+  return known ? 1 : 1 / (1 + std::exp(std::min(price - edge.evidence, 0.0) / 2));
+}
+
 void record(std::vector<Response> responses, const Observations& data, Selection& selection) {
   const Index k = data.k();
-  const auto append = [](const Matrix& block, std::vector<double>& to) {
+  const auto append = [k](const Matrix& block, std::vector<double>& to, Index rows) {
     to.insert(to.end(), block.data(), block.data() + block.size());
+    if (block.size() == 0) to.resize(to.size() + rows * k);
   };
   responses.resize(data.n_players());
   selection.weights.starts.push_back(0);
-  for (Response& response : responses) {
+  for (Player target = 0; target < length(responses); ++target) {
+    const Response& response = responses[target];
     std::vector<const Edge*> edges;
     for (const Edge& edge : response.edges) {
       if (!edge.weights.isZero(0)) edges.push_back(&edge);
@@ -69,12 +99,18 @@ void record(std::vector<Response> responses, const Observations& data, Selection
               [](const Edge* a, const Edge* b) { return a->source < b->source; });
     for (const Edge* edge : edges) {
       selection.weights.columns.push_back(edge->source);
-      append(edge->weights, selection.weights.values);
-      append(edge->covariance, selection.covariances);
+      append(edge->weights, selection.weights.values, k);
+      append(edge->covariance, selection.covariances, k);
+      append(edge->sway, selection.sways, k);
+      append(edge->with_inertia, selection.with_inertia, k);
+      selection.probabilities.push_back(std::isnan(edge->probability) ? chance_of(data, target, *edge) : edge->probability);
       selection.evidence.push_back(edge->evidence);
       selection.directions.push_back(edge->direction);
     }
     selection.weights.starts.push_back(length(selection.weights.columns));
+    append(response.inertia, selection.inertia, k);
+    append(response.inertia_errors, selection.inertia_errors, 1);
+    selection.wanders.push_back(response.wanders ? 1 : 0);
     for (Index a = 0; a < k; ++a) {
       selection.noise_variances.push_back(
           response.residual.size() > 0 ? std::max(response.residual(a, a), 0.0) : NAN);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Eigenvalues>
+#include <vector>
 
 #include "linalg/product.hpp"
 
@@ -17,6 +18,16 @@ inline MatrixView view(Strided<double> rows, Index height, Index width) {
 /// it is not positive definite.
 Matrix inverse_of(const Eigen::Ref<const Matrix>& matrix);
 double log_determinant(const Eigen::Ref<const Matrix>& matrix);
+
+/// The rows and the columns at these places.
+Matrix submatrix(const Matrix& matrix, const std::vector<Index>& places);
+
+/// The covariance of the first `size` columns once the rest are regressed out. Those of the rest that
+/// are constant, or repeat others, are passed over.
+Matrix given_the_rest(Matrix covariance, Index size);
+
+/// The sizes, each with the sign of its entry in `signs`.
+Matrix with_signs(const Matrix& sizes, const Matrix& signs);
 
 /// The eigenvalues, in rising order, and eigenvectors of symmetric matrices.
 class Eigensystem {

@@ -4,28 +4,22 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <set>
 #include <utility>
 
-#include "inference/levels.hpp"
+#include "inference/draws.hpp"
 #include "inference/settings.hpp"
 
 namespace nashgraph {
 namespace {
 
-constexpr int kMostSettlingPasses = 30;
+constexpr int kSettlingPasses = 2;
 constexpr double kNoticeable = 0.5;  // Standard errors, of a change in a weight.
-constexpr double kSettled = 0.1;     // The same, for the final weights.
+constexpr double kPromising = 0.3;   // Of the price: a link that gains less is not worked out.
 constexpr double kHopeless = 10;     // In score: a chance of under one in a hundred.
+constexpr double kShortlisted = 0.02;  // The least chance of a link that is sampled.
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
-
-/// A number in [0, 1) that depends only on its arguments: Steele, Lea and Flood's SplitMix64.
-double uniform(Index link, Index sweep) {
-  auto bits = static_cast<std::uint64_t>(link * 4096 + sweep + 1) * 0x9E3779B97F4A7C15U;
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-  return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
-}
 
 /// How much of a squared change in one of a row's weights reaches the others. Their sources are
 /// correlated through the player, by up to about twice a typical weight.
@@ -34,84 +28,99 @@ double sensitivity(const Network::Row& row) {
   return std::min(1.0, 4 * row.weights.squaredNorm() / static_cast<double>(row.weights.cols()));
 }
 
+double pairs_among(const Observations& data, const EdgeRules& rules, const Links& links) {
+  const auto n = static_cast<double>(data.problem.origins.empty() ? data.n_players() : data.problem.n_inside());
+  return rules.restricted() ? static_cast<double>(links.families().size()) : n * (n - 1) / 2;
+}
+
 }  // namespace
 
-Chain::Chain(const Observations& given, const EdgeRules& rules, const std::vector<Pool>& pools,
+Chain::Chain(const Observations& data, const EdgeRules& rules, const std::vector<Pool>& pools,
              Index number)
-    : data(given),
-      network(data.n_players(), data.k()),
-      judges(data.team, [this] { return std::make_unique<PairJudge>(data, network); }),
-      links(data, rules, pools, judges),
-      tails(data),
+    : data_(data),
+      network_(data.n_players(), data.k()),
+      judges_(data.team, [this] { return std::make_unique<PairJudge>(data_, network_); }),
+      links_(data, rules, pools, judges_.own()),
+      prior_(data, links_, pairs_among(data, rules, links_)),
+      tails_(data),
       shaped_(data.n_players()),
       moved_at_(data.n_players()),
       drifts_(data.n_players()),
-      sweeps_(number * 512) {
-  for (const Link& link : links.all) count = std::max(count, link.count);
+      sweeps_(number << 16) {}
+
+void Chain::restart() {
+  network_ = Network(data_.n_players(), data_.k());
+  for (Index index = 0; index < links_.size(); ++index) {
+    links_.set_state(index, kUnlinked);
+    Link& link = links_[index];
+    link.misfits.fill(HUGE_VAL);
+    link.judged_at = -1;
+    link.weights = {};
+    link.inflation = HUGE_VAL;
+  }
+  allows_free_ = false;
+}
+
+void Chain::credit(double share) {
+  credit_ = share;
+  allows_free_ = allows_free_ || share * links_.count() > kLongPanel;
+  for (Index index = 0; index < links_.size(); ++index) {
+    if (links_[index].linked() || phase_ == Phase::kSampling) links_[index].judged_at = -1;
+  }
 }
 
 bool Chain::up_to_date(const Link& link) const {
   return link.judged_at >= std::max(moved_at_[link.sides[0]], moved_at_[link.sides[1]]);
 }
 
-void Chain::disturb_all() {
-  for (Link& link : links.all) {
-    if (link.linked()) link.judged_at = -1;
-  }
+bool Chain::worth_judging(const Link& link, double leftover) const {
+  return credit_ * leftover > kPromising * prior_.price(link);
 }
 
 bool Chain::promising(const Link& link) const {
-  return heat * link.leftover > kPromising * link.link_price &&
-         heat * link.leftover * link.inflation > link.link_price - discount_ - kHopeless;
+  return worth_judging(link, link.leftover) &&
+         credit_ * link.leftover * link.inflation > prior_.price(link) - kHopeless;
 }
 
 bool Chain::due(Index index) const {
-  const Link& link = links.all[index];
+  const Link& link = links_[index];
   if (!link.passed_over || link.linked() || link.judged_at < 0)
     return !up_to_date(link) || drawn(index) != link.state;
-  if (promising(link)) return true;
-  const bool remote = counting || 2 * heat * link.leftover < kPromising * link.link_price;
-  return !up_to_date(link) && (!remote || (index + sweeps_) % kRecall == 0);
+  if (!worth_judging(link, 2 * link.leftover)) return !up_to_date(link) && (index + sweeps_) % kRecall == 0;
+  return promising(link) || !up_to_date(link);
 }
 
-PerState Chain::judge(const Link& link, std::array<bool, kStates> wanted) {
-  wanted[kFree] = wanted[kFree] && free_allowed;
-  if (ties_only && wanted[kTied])
+PerState Chain::judge(Index index, States wanted) {
+  const Link& link = links_[index];
+  wanted[kFree] = wanted[kFree] && allows_free_;
+  if (wanted[kTied] && phase_ == Phase::kTies)
     wanted[kFirstAnswers] = wanted[kSecondAnswers] = wanted[kFree] = false;
+  if (wanted[kTied] && phase_ == Phase::kSampling) wanted[kFirstAnswers] = wanted[kSecondAnswers] = true;
   const bool shaped = link.inside && (shaped_[link.sides[0]] != 0 || shaped_[link.sides[1]] != 0);
-  return judges.own().judge(link, wanted, shaped ? &tails : nullptr);
+  return judges_.own().judge(link, wanted, {equations(), shaped ? &tails_ : nullptr,
+                                            kPromising * prior_.price(link), prior_.block_price(link) / 2});
 }
 
-PerState Chain::scores(const Link& link, const PerState& misfits) const {
-  PerState all;
-  for (int state = 0; state < kStates; ++state) {
-    all[state] = heat * misfits[state] + (state == kFree ? link.free_price : 0);
-    if (state != kUnlinked)
-      all[state] += link.link_price - discount_ + (link.inside ? state_prices_[state] : 0);
-  }
-  return all;
+double Chain::current_score(Index index) {
+  const Link& link = links_[index];
+  PerState now;
+  now.fill(judges_.own().current(link, link.state));
+  return prior_.scores(link, now)[link.state];
 }
 
-PerState Chain::probabilities(const Link& link) const {
-  const PerState all = scores(link, link.misfits);
-  const double least = *std::min_element(all.begin(), all.end());
-  PerState shares{};
-  if (std::isinf(least)) {
-    shares[link.state] = 1;
-    return shares;
+Link::Fit Chain::fit(State state) {
+  const PairJudge& last = judges_.own();
+  Link::Fit fit{{}, last.variance_ratio(state)};
+  for (int side = 0; side < 2; ++side) {
+    fit.weights[side].setZero(data_.k(), data_.k());
+    if (answers(state, side)) fit.weights[side] = last.row(state, side).weights.rightCols(data_.k());
   }
-  constexpr double kNegligible = 40;  // In score: a probability of 2e-9.
-  for (int state = 0; state < kStates; ++state) {
-    if (all[state] - least < kNegligible) shares[state] = std::exp((least - all[state]) / 2);
-  }
-  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (double& share : shares) share /= total;
-  return shares;
+  return fit;
 }
 
 State Chain::drawn(Index index) const {
-  const PerState shares = probabilities(links.all[index]);
-  double chance = uniform(index, sweeps_);
+  const PerState shares = prior_.chances(links_[index]);
+  double chance = uniform_draw(index, sweeps_);
   int last = 0;
   for (int state = 0; state < kStates && chance >= 0; ++state) {
     if (shares[state] > 0) last = state;
@@ -120,177 +129,226 @@ State Chain::drawn(Index index) const {
   return static_cast<State>(last);
 }
 
-// Each kind of link is priced by how rare it is among the others, as if one of each had been seen.
-void Chain::learn_prices() {
-  PerState counts{0, 0.5, 0.5, 1, 1};
-  double weak = 0;
-  for (const Link& link : links.all) {
-    if (!link.linked()) continue;
-    // Those that need the discount must not add to it.
-    if (link.gain() > link.link_price && link.gain() < 2 * link.link_price) ++weak;
-    if (!link.allowed[kTied]) continue;
-    const PerState shares = probabilities(link);
-    for (int state = 1; state < kStates; ++state) counts[state] += shares[state];
+Chain::Move Chain::move_to(Index index, State state, const PerState& misfits) {
+  const PairJudge& last = judges_.own();
+  Rows rows{last.row(state, 0), last.row(state, 1)};
+  const Lean lean = state == kTied ? prior_.lean(misfits) : Lean{};
+  for (int side = 0; side < 2 && lean.mean != 0; ++side) {
+    const auto [first, second, tied] = lean.blend();
+    rows[side].weights *= tied;
+    for (const auto& [end, share] : {std::pair(kFirstAnswers, first), std::pair(kSecondAnswers, second)}) {
+      const Matrix own = last.row(end, side).weights;
+      rows[side].weights.leftCols(own.cols()) += share * own;
+    }
   }
-  counts[kFirstAnswers] = counts[kSecondAnswers] =
-      (counts[kFirstAnswers] + counts[kSecondAnswers]) / 2;
-  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-  for (int state = 1; state < kStates; ++state)
-    state_prices_[state] = -2 * std::log(counts[state] / total);
-  // Larger blocks have the power to do without the discount.
-  discount_ = 2 * std::log1p(kFalseDiscoveries * weak /
-                             static_cast<double>(data.problem.n_inside() * data.k() * data.k()));
+  return {index, state, std::move(rows)};
 }
 
-Chain::Move Chain::move_to(Link& link, State state) {
-  PairJudge& last = judges.own();
-  link.variance_ratio = last.variance_ratio(state);
-  return {state, {{last.row(state, 0), last.row(state, 1)}}};
+Chain::Move Chain::propose(Index index) {
+  Link& link = links_[index];
+  const bool screened = phase_ != Phase::kSampling && !link.linked() && link.allowed[kUnlinked];
+  if (screened && !up_to_date(link)) link.leftover = leftover(link);
+  link.passed_over = screened && !promising(link);
+  if (link.passed_over) return {index, kUnlinked, {}};
+
+  link.misfits = judge(index, link.allowed);
+  for (int state = 1; state < length(link.fits); ++state) {
+    if (std::isfinite(link.misfits[state])) link.fits[state] = fit(static_cast<State>(state));
+  }
+  const State state = drawn(index);
+  const double gain = link.misfits[kUnlinked] - *std::min_element(link.misfits.begin() + 1, link.misfits.end());
+  link.inflation = screened && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
+                       ? gain / link.leftover
+                       : HUGE_VAL;
+  if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
+    return {index, link.state, {}};
+  return move_to(index, state, link.misfits);
 }
 
 // A move refits whole rows, which loosens the other ties of its players, and their moves do the
 // same to it. So rows never come to rest, but the weights that each link is given in its own turn
 // do.
-Index Chain::apply(Link& link, const Move& move) {
+void Chain::apply(const Move& move) {
+  Link& link = links_[move.index];
   link.judged_at = ++clock_;
-  link.state = move.state;
+  links_.set_state(move.index, move.state);
   if (link.linked()) link.leftover = HUGE_VAL;
-  Index moved = 0;
-  const Index k = data.k();
-  const double noticeable = std::pow(settling_ ? kSettled : kNoticeable, 2) *
-                            static_cast<double>(k) / (heat * link.count);
+  const double noticeable = kNoticeable * kNoticeable * static_cast<double>(data_.k()) / (credit_ * link.count);
   for (int side = 0; move.rows && side < 2; ++side) {
     const Network::Row& row = (*move.rows)[side];
     const Matrix before = std::exchange(link.weights[side], row.on(link.sides[1 - side]));
     const Matrix& after = link.weights[side];
-    const bool rewired = network.set_row(link.sides[side], row) || before.size() != after.size();
+    network_.set_row(link.sides[side], row);
     const double shift = before.size() == after.size() ? (before - after).squaredNorm()
                                                        : before.squaredNorm() + after.squaredNorm();
     double& drift = drifts_[link.sides[side]];
-    drift = settling_ ? shift : drift + shift * sensitivity(row);
-    if (drift <= noticeable && !(settling_ && rewired)) continue;
+    drift += shift * sensitivity(row);
+    if (drift <= noticeable) continue;
     drift = 0;
     moved_at_[link.sides[side]] = clock_;
-    ++moved;
   }
-  return moved;
 }
 
-void Chain::restart() {
-  network = Network(data.n_players(), data.k());
-  for (Link& link : links.all) {
-    link.state = kUnlinked;
-    link.judged_at = -1;
-    link.weights = {};
-    link.inflation = HUGE_VAL;
+template <class Wanted, class Propose>
+void Chain::pass(const Wanted& wanted, const Propose& propose) {
+  std::vector<Index> chosen;
+  std::vector<Move> moves;
+  for (const std::vector<Index>& batch : links_.batches()) {
+    chosen.clear();
+    std::copy_if(batch.begin(), batch.end(), std::back_inserter(chosen), wanted);
+    moves.assign(chosen.size(), {});
+    const Index run = length(chosen) < kLeastShared ? kLeastShared : 1;
+    data_.team.for_each(divide_up(length(chosen), run), [&](Index piece) {
+      const Range items = Range::piece(piece, run, length(chosen));
+      for (Index item = items.first; item < items.first + items.count; ++item)
+        moves[item] = propose(chosen[item]);
+    });
+    for (const Move& move : moves) apply(move);
   }
-  free_allowed = false;
+  follow_moves();
+}
+
+void Chain::follow_moves() {
+  if (!equations_) return;
+  std::vector<Player> moved;
+  for (Player player = 0; player < data_.problem.n_inside(); ++player) {
+    if (moved_at_[player] > followed_at_) moved.push_back(player);
+  }
+  equations_->follow(network_, moved);
+  followed_at_ = clock_;
+}
+
+void Chain::sweep() {
+  ++sweeps_;
+  prior_.learn(credit_, phase_ == Phase::kSampling);
+  pass([&](Index index) { return due(index); }, [&](Index index) { return propose(index); });
+}
+
+void Chain::settle(const std::vector<State>& states) {
+  const auto unsettled = [&](Index index) {
+    const Link& link = links_[index];
+    return link.state != states[index] || (link.linked() && !up_to_date(link));
+  };
+  const auto refit = [&](Index index) -> Move {
+    const PerState misfits = judge(index, only(states[index]));
+    if (std::isinf(misfits[states[index]])) return {index, links_[index].state, {}};
+    return move_to(index, states[index], misfits);
+  };
+  for (int count = 0; count < kSettlingPasses; ++count) pass(unsettled, refit);
+}
+
+void Chain::test_tails() {
+  const std::vector<char> shaped = tails_.shaped(network_);
+  for (Player player = 0; player < length(shaped); ++player) {
+    if (shaped[player] != 0 && std::exchange(shaped_[player], 1) == 0) disturb(player);
+  }
+}
+
+// A player's own past only covered for its whitening, which its equation in time does without.
+void Chain::shortlist() {
+  for (Index index = 0; index < links_.size(); ++index) {
+    if (!up_to_date(links_[index])) links_[index].judged_at = -1;
+  }
+  allows_free_ = true;
+  sweep();
+  std::vector<char> kept(links_.size());
+  for (Index index = 0; index < links_.size(); ++index) {
+    const Link& link = links_[index];
+    const auto [target, source] = link.sides;
+    if (data_.problem.history && data_.problem.origin(source).block == target) {
+      Network::Row row = network_.row(target);
+      row.drop(source);
+      network_.set_row(target, row);
+    } else if (link.linked() || !link.allowed[kUnlinked] || 1 - prior_.chances(link)[kUnlinked] > kShortlisted) {
+      kept[index] = 1;
+    }
+  }
+  links_.narrow(kept, judges_.own());
+  phase_ = Phase::kSampling;
+  for (Index index = 0; index < links_.size(); ++index) {
+    links_[index].fits.resize(kStates);
+    links_[index].passed_over = false;
+    links_[index].judged_at = -1;
+  }
+}
+
+void Chain::distrust(Index index, double share, double surcharge) {
+  links_[index].count *= share;
+  links_[index].surcharge = surcharge;
+}
+
+void Chain::use_history() {
+  if (!data_.problem.history) return;
+  std::vector<std::vector<Player>> sources(data_.problem.n_inside());
+  for (Player player = 0; player < length(sources); ++player) {
+    for (const Index index : links_.of(player)) sources[player].push_back(links_[index].other_than(player));
+  }
+  equations_.emplace(data_, network_, sources, credit_);
+}
+
+void Chain::choose_readings(bool simplify) {
+  if (!equations_) return;
+  equations_->choose_readings([&](Player player) {
+    Equations::Start start{network_.row(player), {}, {}};
+    start.feedback = feedback_to(player, start.row.sources);
+    if (start.feedback.size() == 0) start.feedback.setZero(start.row.weights.cols(), data_.k());
+    for (const Player source : start.row.sources) {
+      const Link& link = links_[links_.between(player, source)];
+      start.prices.push_back(simplify && !link.inside && link.allowed[kUnlinked] ? prior_.price(link) : 0);
+    }
+    return start;
+  });
+  followed_at_ = clock_;
+}
+
+void Chain::finish(const std::vector<Network::Row>& rows) {
+  for (Player player = 0; player < length(rows); ++player) network_.set_row(player, rows[player]);
+  choose_readings(false);
+  for (Player player = 0; player < length(rows); ++player) disturb(player);
+  follow_moves();
+}
+
+void Chain::try_state(Index index, State state) {
+  const Link& link = links_[index];
+  trials_.push_back({index, link.state, Rows{network_.row(link.sides[0]), network_.row(link.sides[1])}});
+  links_.set_state(index, state);
+  for (int side = 0; side < 2; ++side) network_.set_row(link.sides[side], judges_.own().row(state, side));
+}
+
+bool Chain::trials_differ() const {
+  std::set<Index> seen;
+  return std::any_of(trials_.begin(), trials_.end(), [&](const Move& before) {
+    return seen.insert(before.index).second && links_[before.index].state != before.state;
+  });
+}
+
+void Chain::undo_trials(Index kept) {
+  for (; n_trials() > kept; trials_.pop_back()) {
+    const auto& [index, state, rows] = trials_.back();
+    links_.set_state(index, state);
+    for (int side = 0; rows && side < 2; ++side) network_.set_row(links_[index].sides[side], (*rows)[side]);
+  }
+}
+
+std::vector<Player> Chain::keep_trials() {
+  std::vector<Player> moved;
+  for (const Move& trial : std::exchange(trials_, {})) {
+    for (const Player player : links_[trial.index].sides) {
+      disturb(player);
+      moved.push_back(player);
+    }
+  }
+  return moved;
 }
 
 double Chain::share_tied() const {
   double tied = 0;
   double linked = 0;
-  for (const Link& link : links.all) {
+  for (const Link& link : links_.all()) {
     tied += link.state == kTied ? 1 : 0;
     linked += link.linked() && link.allowed[kTied] ? 1 : 0;
   }
   return tied / std::max(linked, 1.0);
-}
-
-template <class Wanted, class Propose>
-Index Chain::pass(const Wanted& wanted, const Propose& propose) {
-  Index moved = 0;
-  std::vector<Index> chosen;
-  std::vector<Move> moves;
-  for (const std::vector<Index>& batch : links.batches) {
-    chosen.clear();
-    std::copy_if(batch.begin(), batch.end(), std::back_inserter(chosen), wanted);
-    moves.assign(chosen.size(), {});
-    const Index run = length(chosen) < kLeastShared ? kLeastShared : 1;
-    data.team.for_each(divide_up(length(chosen), run), [&](Index piece) {
-      const Range items = Range::piece(piece, run, length(chosen));
-      for (Index item = items.first; item < items.first + items.count; ++item)
-        moves[item] = propose(chosen[item]);
-    });
-    for (Index item = 0; item < length(chosen); ++item)
-      moved += apply(links.all[chosen[item]], moves[item]);
-  }
-  return moved;
-}
-
-void Chain::sweep() {
-  ++sweeps_;
-  settling_ = false;
-  learn_prices();
-  pass([&](Index index) { return due(index); },
-       [&](Index index) -> Move {
-         Link& link = links.all[index];
-         const bool optional = !link.linked() && link.allowed[kUnlinked];
-         if (optional && !up_to_date(link)) link.leftover = judges.own().leftover(link);
-         link.passed_over = optional && !promising(link);
-         if (link.passed_over) {
-           link.misfits = {0, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
-           return {kUnlinked, {}};
-         }
-         link.misfits = judge(link, link.allowed);
-         const State state = drawn(index);
-         const double gain = link.misfits[kUnlinked] -
-                             *std::min_element(link.misfits.begin() + 1, link.misfits.end());
-         link.inflation = optional && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
-                              ? gain / link.leftover
-                              : HUGE_VAL;
-         if (std::isinf(link.misfits[state]) || (state == kUnlinked && !link.linked()))
-           return {link.state, {}};
-         return move_to(link, state);
-       });
-}
-
-void Chain::settle() {
-  settling_ = true;
-  const auto unsettled = [&](Index index) {
-    const Link& link = links.all[index];
-    return link.judged_at < 0 || (link.linked() && !up_to_date(link));
-  };
-  const auto refit = [&](Index index) -> Move {
-    Link& link = links.all[index];
-    if (std::isfinite(judges.own().judge(link, only(link.state), nullptr)[link.state]))
-      return move_to(link, link.state);
-    // With no stable fit to be had, the weights stay, but for those that the state rules out.
-    Move move{link.state, {{network.row(link.sides[0]), network.row(link.sides[1])}}};
-    for (int side = 0; side < 2; ++side) {
-      if (!answers(link.state, side)) (*move.rows)[side].drop(link.sides[1 - side]);
-    }
-    return move;
-  };
-  for (int passes = 0; passes < kMostSettlingPasses && pass(unsettled, refit) > 0;) ++passes;
-}
-
-// If clearly more shocks are far from normal than chance allows, all are judged by their shape.
-void Chain::test_tails() {
-  const Index n = data.problem.n_inside();
-  std::vector<double> gains(n);
-  data.team.for_each_with(n, [&] {
-    return [&, reader = Tails::Reader(tails)](Index index) mutable {
-      const auto player = static_cast<Player>(index);
-      const Network::Row row = network.row(player);
-      std::vector<Player> players = row.sources;
-      players.push_back(player);
-      reader.select_rows(players);
-      gains[player] = reader.gain(player, row);
-    };
-  });
-  const auto beyond = [&](Player player, double level) {
-    return gains[player] > chi_squared_bound(2 * static_cast<double>(data.rank(player)), level);
-  };
-  double unusual = 0;
-  for (Player player = 0; player < n; ++player) unusual += beyond(player, kShapeLevel) ? 1 : 0;
-  const bool common = unusual > 5 * kShapeLevel * static_cast<double>(n) + 3;
-  for (Player player = 0; player < n; ++player) {
-    if (shaped_[player] != 0 || !(common || beyond(player, kShapeLevel / static_cast<double>(n))))
-      continue;
-    shaped_[player] = 1;
-    disturb(player);
-  }
 }
 
 }  // namespace nashgraph

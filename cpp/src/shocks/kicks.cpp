@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 namespace nashgraph {
@@ -15,13 +14,13 @@ constexpr Index kPatience = 3000;     // Links judged in vain, after which kicks
 constexpr double kLeastGain = 1;      // In chi-squared: above the error of the bookkeeping.
 
 /// A link, and the states that it is forced among.
-using Push = std::pair<Index, std::array<bool, kStates>>;
+using Push = std::pair<Index, States>;
 
 class Kicker {
  public:
   explicit Kicker(Chain& chain)
-      : chain_(chain), links_(chain.links), stirred_(chain.data.n_players(), 1) {
-    for (const Link& link : links_.all) budget_ += link.linked() ? kJudgedPerLink : 0;
+      : chain_(chain), links_(chain.links()), stirred_(chain.data().n_players(), 1) {
+    for (const Link& link : links_.all()) budget_ += link.linked() ? kJudgedPerLink : 0;
     // Among ties, only the exceptions need kicks.
     budget_ =
         std::lround(static_cast<double>(budget_) * std::min(1.0, 4 * (1 - chain.share_tied())));
@@ -33,7 +32,7 @@ class Kicker {
     if (spent()) return;
     for (const Index index : most_suspect_first(due)) {
       if (spent()) return;
-      const Link& link = links_.all[index];
+      const Link& link = links_[index];
       if (!any_near(link, [](const Link& other) { return other.state != kTied; })) continue;
       std::vector<Push> pushes = open_triangles(link);
       const bool odd =
@@ -57,9 +56,9 @@ class Kicker {
   /// The links of these players. The budget may not reach all, so those on the most triangles lead.
   [[nodiscard]] std::vector<Index> most_suspect_first(const std::vector<char>& due) const {
     std::vector<Index> order;
-    std::vector<Index> triangles(links_.all.size());
-    for (Index index = 0; index < length(links_.all); ++index) {
-      const Link& link = links_.all[index];
+    std::vector<Index> triangles(links_.size());
+    for (Index index = 0; index < links_.size(); ++index) {
+      const Link& link = links_[index];
       if (!link.allowed[kTied] || (due[link.sides[0]] == 0 && due[link.sides[1]] == 0)) continue;
       order.push_back(index);
       if (link.linked()) triangles[index] = length(open_triangles(link));
@@ -73,8 +72,8 @@ class Kicker {
   template <class Test>
   [[nodiscard]] bool any_near(const Link& link, const Test& test) const {
     for (const Player player : link.sides) {
-      for (const Index index : links_.of[player]) {
-        const Link& other = links_.all[index];
+      for (const Index index : links_.of(player)) {
+        const Link& other = links_[index];
         if (other.linked() && other.allowed[kTied] && test(other)) return true;
       }
     }
@@ -83,13 +82,13 @@ class Kicker {
 
   [[nodiscard]] std::vector<Push> open_triangles(const Link& link) const {
     std::vector<Push> pushes;
-    for (const Index first : links_.of[link.sides[0]]) {
-      if (!links_.all[first].linked() || &links_.all[first] == &link) continue;
+    for (const Index first : links_.of(link.sides[0])) {
+      if (!links_[first].linked() || &links_[first] == &link) continue;
       const Index second =
-          links_.between(link.sides[1], links_.all[first].other_than(link.sides[0]));
-      if (second < 0 || !links_.all[second].linked()) continue;
-      const Index weaker = links_.all[first].gain() < links_.all[second].gain() ? first : second;
-      if (links_.all[weaker].allowed[kUnlinked]) pushes.emplace_back(weaker, only(kUnlinked));
+          links_.between(link.sides[1], links_[first].other_than(link.sides[0]));
+      if (second < 0 || !links_[second].linked()) continue;
+      const Index weaker = links_[first].gain() < links_[second].gain() ? first : second;
+      if (links_[weaker].allowed[kUnlinked]) pushes.emplace_back(weaker, only(kUnlinked));
     }
     return pushes;
   }
@@ -99,8 +98,8 @@ class Kicker {
     std::vector<Push> pushes;
     if (!any_near(link, [](const Link& other) { return other.state == kTied; })) return pushes;
     for (const Player player : link.sides) {
-      for (const Index index : links_.of[player]) {
-        const Link& other = links_.all[index];
+      for (const Index index : links_.of(player)) {
+        const Link& other = links_[index];
         if (other.one_way() && other.allowed[kTied]) pushes.emplace_back(index, only(kTied));
       }
     }
@@ -108,31 +107,23 @@ class Kicker {
   }
 
   /// Moves a link to its best state among these, and returns whether that is another.
-  bool answer(Index index, const std::array<bool, kStates>& wanted) {
-    Link& link = links_.all[index];
-    PairJudge& judge = chain_.judges.own();
+  bool answer(Index index, const States& wanted) {
+    const Link& link = links_[index];
+    const State before = link.state;
     --budget_;
     ++in_vain_;
-    const PerState scores = chain_.scores(link, chain_.judge(link, wanted));
+    const PerState scores = chain_.prior().scores(link, chain_.judge(index, wanted));
     const auto best =
         static_cast<State>(std::min_element(scores.begin(), scores.end()) - scores.begin());
     // Moves next door loosen a tie, so it is restored, and charged for, even if it stays.
-    if (std::isinf(scores[best]) || (best == link.state && best != kTied)) return false;
-    PerState now;
-    now.fill(judge.current(link, link.state));
-    cost_ += scores[best] - chain_.scores(link, now)[link.state];
-    states_.emplace(index, link.state);
-    for (int side = 0; side < 2; ++side) {
-      rows_.emplace(link.sides[side], chain_.network.row(link.sides[side]));
-      chain_.network.set_row(link.sides[side], judge.row(best, side));
-    }
-    return std::exchange(link.state, best) != best;
+    if (std::isinf(scores[best]) || (best == before && best != kTied)) return false;
+    cost_ += scores[best] - chain_.current_score(index);
+    chain_.try_state(index, best);
+    return before != best;
   }
 
   bool kick(const std::vector<Push>& pushes) {
-    chain_.data.team.checkpoint();
-    rows_.clear();
-    states_.clear();
+    chain_.data().team.checkpoint();
     cost_ = 0;
     std::vector<Index> queue;
     queue.reserve(pushes.size());
@@ -140,46 +131,31 @@ class Kicker {
     const Index last = budget_ - kMostAnswers;
     for (Index next = 0; next < length(queue) && budget_ > last; ++next) {
       const Index index = queue[next];
-      const Link& link = links_.all[index];
+      const Link& link = links_[index];
       const bool pushed = next < length(pushes);
-      if (!pushed && !link.linked() &&
-          !(chain_.heat * chain_.judges.own().leftover(link) > kPromising * link.link_price))
+      if (!pushed && !link.linked() && !chain_.worth_judging(link, chain_.leftover(link)))
         continue;
       if (!answer(index, pushed ? pushes[next].second : link.allowed)) continue;
       for (const Player player : link.sides) {
-        for (const Index other : links_.of[player]) {
+        for (const Index other : links_.of(player)) {
           if (std::find(queue.begin() + next, queue.end(), other) == queue.end())
             queue.push_back(other);
         }
       }
     }
-    const bool differs = std::any_of(states_.begin(), states_.end(), [&](auto kept) {
-      return links_.all[kept.first].state != kept.second;
-    });
-    const bool better = differs && cost_ < -kLeastGain && budget_ > last;
-    for (const auto& [player, row] : rows_) {
-      if (better) {
-        chain_.disturb(player);
-        stirred_[player] = 1;
-      } else {
-        chain_.network.set_row(player, row);
-      }
-    }
-    for (const auto& [index, state] : states_) {
-      if (!better) links_.all[index].state = state;
-    }
+    const bool better = chain_.trials_differ() && cost_ < -kLeastGain && budget_ > last;
+    if (!better) chain_.undo_trials(0);
+    for (const Player player : chain_.keep_trials()) stirred_[player] = 1;
     if (better) in_vain_ = 0;
     return better;
   }
 
   Chain& chain_;
-  Links& links_;
+  const Links& links_;
   std::vector<char> stirred_;
   Index budget_ = 0;
   Index in_vain_ = 0;  // Links judged since a kick last helped.
   double cost_ = 0;
-  std::map<Player, Network::Row> rows_;  // As they were before the kick,
-  std::map<Index, State> states_;        // and likewise.
 };
 
 }  // namespace

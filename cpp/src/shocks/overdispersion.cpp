@@ -11,15 +11,15 @@ constexpr Index kEnoughLinks = 200;
 constexpr Index kMostPerLink = 8;  // So that the followers of one hub are not the whole sample.
 
 /// The median of the couple's chi-squared statistic under chance, after Wilson and Hilferty.
-double typical(const Observations& data, const Couple& couple) {
-  const auto degrees = static_cast<double>(data.rank(couple.sides[0]) * data.rank(couple.sides[1]));
+double typical(const Couple& couple) {
+  const auto degrees = static_cast<double>(couple.degrees);
   return degrees * std::pow(1 - 2 / (9 * degrees), 3);
 }
 
 /// Links evenly spaced from the strongest to the weakest.
 std::vector<const Link*> sample_of_links(const Chain& chain) {
   std::vector<const Link*> all;
-  for (const Link& link : chain.links.all) {
+  for (const Link& link : chain.links().all()) {
     if (link.linked() && link.inside) all.push_back(&link);
   }
   std::vector<const Link*> sample(std::min(length(all), kEnoughLinks));
@@ -28,8 +28,8 @@ std::vector<const Link*> sample_of_links(const Chain& chain) {
 }
 
 std::vector<Couple> two_links_apart(Chain& chain, const std::vector<const Link*>& sample) {
-  std::vector<std::vector<Player>> around(chain.data.problem.n_inside());
-  for (const Link& link : chain.links.all) {
+  std::vector<std::vector<Player>> around(chain.data().problem.n_inside());
+  for (const Link& link : chain.links().all()) {
     for (int side = 0; side < 2 && link.linked() && link.inside; ++side)
       around[link.sides[side]].push_back(link.sides[1 - side]);
   }
@@ -43,7 +43,7 @@ std::vector<Couple> two_links_apart(Chain& chain, const std::vector<const Link*>
         if (second == first || std::count(around[first].begin(), around[first].end(), second) > 0)
           continue;
         if (listed.insert(std::minmax(first, second)).second)
-          couples.push_back(chain.judges.own().couple(first, second));
+          couples.push_back(chain.couple(first, second));
       }
     }
   }
@@ -65,9 +65,9 @@ double overdispersion(Chain& chain) {
   const std::vector<const Link*> sample = sample_of_links(chain);
   const std::vector<Couple> couples = two_links_apart(chain, sample);
   std::vector<double> ratios(couples.size());
-  chain.data.team.for_each(length(couples), [&](Index index) {
+  chain.data().team.for_each(length(couples), [&](Index index) {
     const double ratio =
-        chain.judges.own().leftover(couples[index]) / typical(chain.data, couples[index]);
+        chain.leftover(couples[index]) / typical(couples[index]);
     ratios[index] = std::isfinite(ratio) ? ratio : 1;
   });
   return cautious_median(ratios, 1);
@@ -76,11 +76,11 @@ double overdispersion(Chain& chain) {
 double dependence(const Chain& chain) {
   const std::vector<const Link*> sample = sample_of_links(chain);
   std::vector<double> correlations(sample.size());
-  chain.data.team.for_each_with(length(sample), [&] {
-    return [&, reader = Tails::Reader(chain.tails)](Index index) mutable {
+  chain.data().team.for_each_with(length(sample), [&] {
+    return [&, reader = Tails::Reader(chain.tails())](Index index) mutable {
       const auto [first, second] = sample[index]->sides;
       correlations[index] = reader.size_correlation(
-          {first, second}, {chain.network.row(first), chain.network.row(second)});
+          {first, second}, {chain.network().row(first), chain.network().row(second)});
     };
   });
   return cautious_median(correlations, 0);

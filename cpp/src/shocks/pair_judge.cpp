@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inference/levels.hpp"
 #include "inference/settings.hpp"
 
 namespace nashgraph {
@@ -36,14 +35,11 @@ PairJudge::PairJudge(const Observations& data, const Network& network)
       model_(PairModel::make(data.k(), data.team)) {}
 
 Couple PairJudge::couple(Player first, Player second) const {
-  Couple couple{{first, second}, {}, moments_.pairwise_count(first, second, caution_)};
-  const auto degrees = static_cast<double>(data_.rank(first) * data_.rank(second));
-  couple.link_price = link_bound(degrees, static_cast<double>(data_.n_players()), couple.count);
-  couple.free_price = link_bound(degrees, 0, couple.count);
-  return couple;
+  return {{first, second}, second < data_.problem.n_inside(), {}, moments_.pairwise_count(first, second, caution_),
+          data_.rank(first) * data_.rank(second)};
 }
 
-MatrixView PairJudge::gather(const Couple& couple) {
+void PairJudge::list_players(const Couple& couple) {
   others_.clear();
   for (int side = 0; side < 2; ++side) {
     sources_[side].clear();
@@ -56,10 +52,29 @@ MatrixView PairJudge::gather(const Couple& couple) {
   }
   players_.assign(couple.sides.begin(), couple.sides.end());
   players_.insert(players_.end(), others_.begin(), others_.end());
+}
 
+MatrixView PairJudge::gather(const Couple& couple) {
+  list_players(couple);
   MatrixView covariance = moments_.pairwise(players_, caution_);
   regularise(covariance, kRidge);
   return covariance;
+}
+
+std::array<MatrixView, 2> PairJudge::gather(const Couple& couple, const std::array<const Equation*, 2>& equations) {
+  if (equations[0] == nullptr) {
+    const MatrixView shared = gather(couple);
+    return {shared, shared};
+  }
+  list_players(couple);
+  const auto own = [&](int side) {
+    Matrix& covariance = covariances_[side];
+    equations[side]->covariance(players_, side, covariance);
+    regularise(covariance, kRidge);
+    return view({covariance.data(), covariance.cols()}, covariance.rows(), covariance.cols());
+  };
+  const MatrixView first = own(0);
+  return {first, couple.inside ? own(1) : first};
 }
 
 Matrix PairJudge::residual_covariance(const Couple& couple, const MatrixView& covariance) {
@@ -102,13 +117,35 @@ double PairJudge::leftover(const Couple& couple) {
   return couple.count * gain;
 }
 
-PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>& wanted,
-                          const Tails* tails) {
+// A side that does not answer has one row in two states, unless feedback tells them apart.
+template <class Gain>
+void PairJudge::subtract(PerState& misfits, int side, const Gain& gain) const {
+  Matrix alone;
+  double gain_alone = 0;
+  for (int state = 0; state < kStates; ++state) {
+    if (std::isinf(misfits[state])) continue;
+    const Network::Row own = row(static_cast<State>(state), side);
+    const bool same = state != kUnlinked && std::isfinite(misfits[kUnlinked]) &&
+                      own.weights.cols() == alone.cols() &&
+                      count_ * (own.weights - alone).squaredNorm() < kAccuracy;
+    const double gained = same ? gain_alone : gain(own);
+    misfits[state] -= gained;
+    if (state != kUnlinked) continue;
+    alone = own.weights;
+    gain_alone = gained;
+  }
+}
+
+PerState PairJudge::judge(const Couple& couple, const States& wanted, const Evidence& evidence) {
   PerState misfits;
   misfits.fill(HUGE_VAL);
-  const MatrixView covariance = gather(couple);
+  std::array<const Equation*, 2> equations{};
+  for (int side = 0; side < 2 && evidence.equations != nullptr; ++side)
+    equations[side] = evidence.equations->of(couple.sides[side]);
+  if (equations[0] == nullptr || (couple.inside && equations[1] == nullptr)) equations = {};
+  const std::array<MatrixView, 2> covariances = gather(couple, equations);
   if (!feedback_.find({couple.sides[0], couple.sides[1]}, others_, responses_) ||
-      !model_->load(covariance, responses_, sources_)) {
+      !model_->load(covariances, responses_, sources_)) {
     return misfits;
   }
   // Each weight that the rows already have uses up an observation (Bartlett's correction). The
@@ -120,36 +157,22 @@ PerState PairJudge::judge(const Couple& couple, const std::array<bool, kStates>&
   for (const State state : {kUnlinked, kFirstAnswers, kSecondAnswers, kTied, kFree}) {
     // A free pair needs some state to start from.
     if (!wanted[state] && !(state == kTied && wanted[kFree])) continue;
-    const double worthwhile = wanted[kTied] ? couple.free_price / (2 * count_) : 0;
+    const double worthwhile = wanted[kTied] ? evidence.worthwhile / count_ : 0;
     const double energy = model_->solve(state, kAccuracy / count_, worthwhile);
     if (!wanted[state] || std::isinf(energy)) continue;
     misfits[state] = count_ * energy + loop_price(state, model_->loop(state), data_.k());
   }
+  for (int side = 0; side < 2 && equations[side] != nullptr; ++side)
+    subtract(misfits, side, [&](const Network::Row& own) { return count_ * equations[side]->excess(own); });
   const double best = *std::min_element(misfits.begin() + 1, misfits.end());
-  if (tails == nullptr ||
-      (std::isfinite(best) && misfits[kUnlinked] - best < kPromising * couple.link_price))
+  if (evidence.tails == nullptr || (std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
     return misfits;
 
-  if (!shapes_) shapes_.emplace(*tails);
+  if (!shapes_) shapes_.emplace(*evidence.tails);
   shaped_ = true;
   shapes_->select_rows(players_);
-  for (int side = 0; side < 2; ++side) {
-    // A side that does not answer has one row in two states, unless feedback tells them apart.
-    Matrix alone;
-    double gain_alone = 0;
-    for (int state = 0; state < kStates; ++state) {
-      if (std::isinf(misfits[state])) continue;
-      const Network::Row own = row(static_cast<State>(state), side);
-      const bool same = state != kUnlinked && std::isfinite(misfits[kUnlinked]) &&
-                        own.weights.cols() == alone.cols() &&
-                        count_ * (own.weights - alone).squaredNorm() < kAccuracy;
-      const double gain = same ? gain_alone : shapes_->gain(couple.sides[side], own);
-      misfits[state] -= gain;
-      if (state != kUnlinked) continue;
-      alone = own.weights;
-      gain_alone = gain;
-    }
-  }
+  for (int side = 0; side < 2; ++side)
+    subtract(misfits, side, [&](const Network::Row& own) { return shapes_->gain(couple.sides[side], own); });
   return misfits;
 }
 

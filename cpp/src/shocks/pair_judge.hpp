@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "dynamics/equations.hpp"
 #include "inference/moments.hpp"
-#include "shocks/network.hpp"
 #include "shocks/pair_model.hpp"
 #include "shocks/tails.hpp"
 
@@ -13,15 +13,29 @@ namespace nashgraph {
 
 using PerState = std::array<double, kStates>;
 
-constexpr double kPromising = 0.3;  ///< Of the price: a link that gains less is not worked out.
+using States = std::array<bool, kStates>;
+
+inline States only(State state) {
+  States wanted{};
+  wanted[state] = true;
+  return wanted;
+}
 
 /// Two players who might be linked.
 struct Couple {
   std::array<Player, 2> sides{};
-  std::array<bool, kStates> allowed{};  ///< By the rules on edges.
-  double count = 0;                     ///< The observations that the two are worth together.
-  double link_price = 0;                ///< For being linked at all,
-  double free_price = 0;                ///< and besides that, for a second block of weights.
+  bool inside = true;  ///< False if side 1 is only ever a source.
+  States allowed{};    ///< By the rules on edges.
+  double count = 0;    ///< The observations that the two are worth together.
+  Index degrees = 0;   ///< The weights in one block between them.
+};
+
+/// What a judgement draws on, besides the Gaussian likelihood of the whitened series.
+struct Evidence {
+  const Equations* equations = nullptr;  ///< Used if both sides have one.
+  const Tails* tails = nullptr;          ///< Used if the couple gains at least `promising`.
+  double promising = 0;
+  double worthwhile = 0;  ///< The gain that a second block of weights must be able to make.
 };
 
 /// Compares the states of one couple at a time, in the network as it stands. Each thread has one.
@@ -29,18 +43,18 @@ class PairJudge {
  public:
   PairJudge(const Observations& data, const Network& network);
 
-  /// The count and the prices of two players, with no state allowed yet.
+  /// Two players, with no state allowed yet.
   [[nodiscard]] Couple couple(Player first, Player second) const;
 
   /// For an unlinked couple: the chi-squared statistic of the correlation of their residuals.
   double leftover(const Couple& couple);
 
   /// Minus twice the log likelihood in each `wanted` state, up to a constant, with both rows
-  /// refitted. It is infinite for the others, and for those that have no stable fit. Without
-  /// `tails`, the likelihood is Gaussian.
-  PerState judge(const Couple& couple, const std::array<bool, kStates>& wanted, const Tails* tails);
+  /// refitted. It is infinite for the others, and for those that have no stable fit.
+  PerState judge(const Couple& couple, const States& wanted, const Evidence& evidence);
 
   /// The same figure for the couple last judged, at the weights that it has in the network.
+  /// It is that of the whitened series.
   double current(const Couple& couple, State state);
 
   /// These describe a state of the couple last judged.
@@ -51,7 +65,11 @@ class PairJudge {
   Matrix feedback_to(Player player, const std::vector<Player>& sources);
 
  private:
+  void list_players(const Couple& couple);
   MatrixView gather(const Couple& couple);
+  std::array<MatrixView, 2> gather(const Couple& couple, const std::array<const Equation*, 2>& equations);
+  template <class Gain>
+  void subtract(PerState& misfits, int side, const Gain& gain) const;
   Matrix residual_covariance(const Couple& couple, const MatrixView& covariance);
 
   const Observations& data_;
@@ -64,6 +82,7 @@ class PairJudge {
   std::vector<Player> players_;  // The two sides, then their other sources.
   std::vector<Player> others_;
   std::array<std::vector<Index>, 2> sources_;  // Each side's, as places in others_.
+  std::array<Matrix, 2> covariances_;
   Matrix responses_;
   Matrix residuals_;  // The two residuals, as combinations of those players' columns.
   double count_ = 0;

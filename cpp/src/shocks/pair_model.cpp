@@ -43,11 +43,11 @@ class SizedPairModel final : public PairModel {
  public:
   SizedPairModel(Index k, Team& team) : k_(k), team_(team), identity_(Block::Identity(k, k)) {}
 
-  bool load(const MatrixView& covariance, const Matrix& feedback,
+  bool load(const std::array<MatrixView, 2>& covariances, const Matrix& feedback,
             const std::array<std::vector<Index>, 2>& sources) override {
     for (Point& point : points_) point.energy = HUGE_VAL;
-    return load_side(0, covariance, feedback, sources[0]) &&
-           load_side(1, covariance, feedback, sources[1]);
+    return load_side(0, covariances[0], feedback, sources[0]) &&
+           load_side(1, covariances[1], feedback, sources[1]);
   }
 
   double solve(State state, double accuracy, double worthwhile) override {
@@ -171,8 +171,12 @@ class SizedPairModel final : public PairModel {
     const double open = (identity_ - loop).determinant();
     point.energy = std::log(point.residual[0].determinant() / open) +
                    std::log(point.residual[1].determinant() / open);
+    // An echo below a half is a loop through the other sources that swings ever wider.
+    const auto steady = [&](const Block& echo) {
+      return echo.determinant() > 0 && 2 * echo.trace() > static_cast<double>(k_);
+    };
     if (!(open > 0 && (identity_ + loop).determinant() > 0 && std::isfinite(point.energy) &&
-          point.echo[0].determinant() > 0 && point.echo[1].determinant() > 0)) {
+          steady(point.echo[0]) && steady(point.echo[1]))) {
       point.energy = HUGE_VAL;
       return false;
     }

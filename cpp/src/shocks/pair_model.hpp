@@ -52,10 +52,11 @@ class PairModel {
   PairModel& operator=(const PairModel&) = delete;
   virtual ~PairModel() = default;
 
-  /// `covariance` is that of the two sides and then their other sources. `feedback` is the response
+  /// `covariances` are those of the two sides and then their other sources, as they stand in the
+  /// equation of each side. `feedback` is the response
   /// of those sources to the two sides, and `sources` says which of them each side answers to.
   /// False if the covariance is not positive definite.
-  virtual bool load(const MatrixView& covariance, const Matrix& feedback,
+  virtual bool load(const std::array<MatrixView, 2>& covariances, const Matrix& feedback,
                     const std::array<std::vector<Index>, 2>& sources) = 0;
 
   /// Returns the least energy in a state, or infinity, to within about `accuracy`. kFree starts

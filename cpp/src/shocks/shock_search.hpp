@@ -11,10 +11,8 @@ namespace nashgraph {
 /// Learns x = W x + u, in which shocks are independent across players and the graph may have
 /// cycles.
 ///
-/// A Chain starts as if the panel were short, which lets directions settle among the strong links
-/// before weak links can cover for wrong ones. The panel's length is then doubled until it is
-/// whole, or as long as the model's misfit allows. The chain's visits decide the links and their
-/// directions, and a link that a few rows carry is dropped.
+/// A search on the whitened series gives a shortlist of links. Those are then sampled, on the
+/// unfiltered series if the problem has them, and the responses are the means over that sample.
 std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& rules,
                                    const std::vector<Pool>& pools);
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/levels.hpp"
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 namespace {
 
@@ -62,6 +65,31 @@ Tails::Tails(const Observations& data) : data_(data), values_(data.team.memory()
       }
     }
   });
+}
+
+std::vector<char> Tails::shaped(const Network& network) const {
+  const Index n = data_.problem.n_inside();
+  std::vector<double> gains(n);
+  data_.team.for_each_with(n, [&] {
+    return [&, reader = Reader(*this)](Index index) mutable {
+      const auto player = static_cast<Player>(index);
+      const Network::Row row = network.row(player);
+      std::vector<Player> players = row.sources;
+      players.push_back(player);
+      reader.select_rows(players);
+      gains[player] = reader.gain(player, row);
+    };
+  });
+  const auto beyond = [&](Player player, double level) {
+    return gains[player] > chi_squared_bound(2 * static_cast<double>(data_.rank(player)), level);
+  };
+  double unusual = 0;
+  for (Player player = 0; player < n; ++player) unusual += beyond(player, kShapeLevel) ? 1 : 0;
+  const bool common = unusual > 5 * kShapeLevel * static_cast<double>(n) + 3;
+  std::vector<char> marks(n);
+  for (Player player = 0; player < n; ++player)
+    marks[player] = common || beyond(player, kShapeLevel / static_cast<double>(n)) ? 1 : 0;
+  return marks;
 }
 
 Tails::Reader::Reader(const Tails& tails)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "inference/observations.hpp"
-#include "shocks/network.hpp"
+#include "dynamics/network.hpp"
 
 namespace nashgraph {
 
@@ -21,6 +21,10 @@ class Tails {
 
   /// Keeps evenly spaced rows in single precision, as many as memory allows.
   explicit Tails(const Observations& data);
+
+  /// Marks the players whose shocks under this network are clearly not normal. If there are more of
+  /// them than chance allows, it marks everyone.
+  [[nodiscard]] std::vector<char> shaped(const Network& network) const;
 
   /// One thread's use of them.
   class Reader {

@@ -37,6 +37,12 @@ class _Selection(TypedDict):
     evidence: _Floats
     covariances: _Floats
     directions: list[str]
+    probabilities: _Floats
+    sways: _Floats
+    with_inertia: _Floats
+    inertia: _Floats
+    inertia_errors: _Floats
+    wanders: NDArray[np.uint8]
     capped: NDArray[np.int32]
 
 class _SelectionJob(TypedDict):
@@ -50,6 +56,8 @@ class _SelectionJob(TypedDict):
     max_neighbours: int
     model: str
     n_outside: int
+    origins: NDArray[Any]
+    history: dict[str, Any] | None
     targets: NDArray[Any]
 
 _Pools: TypeAlias = dict[int, tuple[list[int], int, int, bool]]

@@ -57,12 +57,6 @@ LONGEST_DELAY = 4
 UNSEEN = 0.1
 """The variance that gaps may add to a surprise. More would blur the relations that it is in."""
 
-MOST_INERTIA = 0.95
-"""A player that adjusts more slowly than this shows no long run within any usual panel."""
-
-PRIOR_SPREAD = 0.5
-"""The prior standard deviation of an inertia or of a weight of memory, which lie within ±1."""
-
 # Seasons
 
 USUAL_SEASONS = (7, 12, 24, 52, 168, 365.25)

@@ -63,11 +63,14 @@ class CommonShocks:
         missing = ((~series.seen).T @ parts).reshape(-1, len(shocks), len(shocks))
         return np.linalg.solve(np.eye(len(shocks)) - missing, shocks.T[..., None])[..., 0].T
 
-    def remove(self, series: Series) -> None:
-        shocks = self.shrink @ self.shocks(series)
+    def remove(self, series: Series) -> Floats:
+        """Change the series in place, and return the `shocks`."""
+        shocks = self.shocks(series)
+        shrunk = self.shrink @ shocks
         for part, piece in series.pieces():
-            piece.values -= self.loadings[part] @ shocks
+            piece.values -= self.loadings[part] @ shrunk
             piece.clear_gaps()
+        return shocks
 
 
 def principal_components(rows: Floats, count: int) -> tuple[Floats, Floats]:

@@ -14,7 +14,6 @@ from . import criterion
 from .columns import Columns
 from .scope import Scope
 from .selection import Selection
-from .sources import Sources
 
 _WORK = 10**9  # Multiplications that the first look may always take; beyond, it samples players.
 _PROBES = 48  # Players whose predictors are examined.
@@ -37,12 +36,8 @@ def find_delays(columns: Columns, controls: Columns | None, scope: Scope) -> tup
     suspects, shown = _correlated(columns, tried)
     if not shown:
         return ()
-    terms = (
-        Selection(scope, "none")
-        .among(Sources.of(columns, controls, _filled(shown)), suspects)
-        .terms
-    )
-    return _filled(terms.delays[terms.sources != terms.targets].tolist())
+    method = Selection(scope, "none", _filled(shown), controls)
+    return _filled(method.among(columns, suspects).terms.delays.tolist())
 
 
 def _filled(delays: list[int]) -> tuple[int, ...]:

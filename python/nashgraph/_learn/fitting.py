@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arguments import Floats
+from .._base.arguments import Floats, Mask
 from .._clean.cleaning import Cleaned, clean
 from .._data.panel import Panel
 from .._data.past import Past
@@ -23,7 +23,7 @@ from .dynamics import Drifts, Dynamics, TimeTerms
 from .long_run import LongRun, offsets
 from .method import Estimate
 from .options import Options
-from .responses import Responses, refit
+from .responses import Responses
 from .search import Search
 from .seasons import given_season
 from .settling import settling
@@ -47,12 +47,20 @@ def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
     cleaned = clean(panel, setting, options.rescale, options.in_time_order, options.skip)
     stages = _Stages(panel, setting, options, cleaned, _time_terms(cleaned, setting, options))
     whitened, estimate = Search(options, stages.whiten).run()
-    responses, shrunk = stages.responses(whitened, estimate)
+    responses, unsettled = estimate.responses, np.zeros(len(panel.players), bool)
+    if estimate.noise_model == "shocks":
+        responses, unsettled = settling(responses)
     long_run = stages.long_run(whitened, estimate, responses)
     dynamics = stages.around(responses, whitened)
     scatter = stages.scatter(whitened, estimate, dynamics)
     model = stages.model(
-        X, whitened, estimate, estimate.verdict(shrunk), long_run, dynamics.system, scatter
+        X,
+        whitened,
+        estimate,
+        estimate.verdict(tuple(np.flatnonzero(unsettled).tolist())),
+        long_run,
+        dynamics.system,
+        scatter,
     )
     return Fit(model, cleaned, whitened, stages.terms.lags_in(whitened.dynamics))
 
@@ -79,17 +87,9 @@ class _Stages:
         """Leave of each series what its own past and its baseline do not explain."""
         return Whitened.of(self.cleaned, self.setting, self.terms, self.options, shared)
 
-    def responses(self, whitened: Whitened, estimate: Estimate) -> tuple[Responses, bool]:
-        """Estimate the responses along the edges that were found, and say if any were damped."""
-        if estimate.noise_model != "shocks":
-            return Responses.as_found(estimate.terms, self.panel.shape[1]), False
-        data = whitened.dynamics, self.cleaned.cells, self.setting, whitened.units.ravel()
-        return settling(refit(estimate.terms, *data, self.options.scope.limits))
-
     def long_run(self, whitened: Whitened, estimate: Estimate, responses: Responses) -> LongRun:
-        """Add them up into the game."""
-        units, options = whitened.units, self.options
-        found = LongRun.of(responses, estimate, units, whitened.scale.reshape(units.shape) > 0)
+        """Add up the responses into the game."""
+        options, found = self.options, LongRun.of(responses, estimate, whitened)
         if options.n_resamples:
             shares = stability(estimate.method, found.blocks.codes, whitened.columns, options)
             found.columns["stability"] = shares
@@ -103,7 +103,8 @@ class _Stages:
         rest = _left_by(links, alone.system, self.cleaned.cells, self.setting, whitened.scale)
         # The links multiply any error in a drift, so the actions keep the drifts that they show.
         slopes = alone.system.baseline.slopes
-        drifts = Drifts(responses.wanders.ravel(), slopes - links.summed() @ slopes)
+        wanders = responses.wanders.ravel() | _partly_wandering(alone.system, whitened.n_actions)
+        drifts = Drifts(wanders & alone.system.memory.wanders, slopes - links.summed() @ slopes)
         dynamics = self.terms.fit(rest, self.setting, drifts=drifts)
         return dynamics._replace(system=replace(dynamics.system, links=links))
 
@@ -149,6 +150,11 @@ class _Stages:
             past,
             len(panel),
         )
+
+
+def _partly_wandering(alone: System, k: int) -> Mask:
+    """Mark the players only some of whose actions wander. A reading is of all of them together."""
+    return ~alone.memory.wanders.reshape(-1, k).all(axis=1).repeat(k)
 
 
 def _left_by(

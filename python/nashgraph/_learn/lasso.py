@@ -12,6 +12,7 @@ from .._game.game import Game
 from .._solve.solver import alpha_max, solve
 from .columns import Columns
 from .method import Estimate, Method
+from .responses import Responses
 from .scope import Scope
 from .sources import Terms
 
@@ -29,7 +30,8 @@ class Lasso(Method):
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
         options = _options(self.scope, columns)
         solution = solve(columns.values, self.alpha, progress=progress, **options)
-        return Estimate(Terms.untested(solution.game.blocks), self, self.name, alpha=self.alpha)
+        found = Responses.without_inertia(Terms.untested(solution.game.blocks), columns.n_players)
+        return Estimate(found, self, self.name, alpha=self.alpha)
 
 
 def cross_validated(scope: Scope, columns: Columns, cv: Any) -> Lasso:

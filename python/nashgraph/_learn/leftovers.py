@@ -43,16 +43,16 @@ def without_changing_seasons(
     return known + residuals_on(cells - known, terms, setting), len(terms) - len(waves)
 
 
-def remove_breaks(surprises: Floats, system: System, setting: Setting) -> int:
-    """Change the surprises in place, and return the number of terms that it took."""
+def remove_breaks(surprises: Floats, system: System, setting: Setting) -> Floats:
+    """Change the surprises in place, and return the terms that they were regressed on."""
     trail = np.cumsum(system.memory.dense().mean(axis=0)[::-1])[::-1][1:].copy()
     trail[:1] = 0
     # A trail that is smaller than the jump itself is no more than a wild row.
     if trail @ trail < 1 or (probe := _probe(surprises, system, setting)) is None:
-        return 0
+        return np.zeros((0, surprises.shape[1]))
     if len(terms := _breaks(probe, trail)):
         surprises[:] = residuals_on(surprises, terms, setting)
-    return len(terms)
+    return terms
 
 
 def _probe(surprises: Floats, system: System, setting: Setting) -> Probe | None:

@@ -9,14 +9,17 @@ import numpy as np
 from .._base.arguments import Floats, Ints, Mask
 from .._data.series import ratio
 from .._game.blocks import BlockMatrix
-from .._model.model import Errors
+from .._model.model import Doubtful, Errors
 from .method import Estimate
 from .responses import Responses
 from .sources import Terms
+from .whitening import Whitened
+
+_PARTS = "errors", "with_inertia", "sway"  # Those of `Errors` that have an entry for each edge.
 
 # What is known of a total's response to its parts.
 _IDENTITY = {"std_error": 0, "p_value": 0, "delay": 0, "direction": "one-way", "stability": 1}
-_IDENTITY |= {"evidence": np.inf, "errors": 0, "with_inertia": 0}
+_IDENTITY |= {"probability": 1, "evidence": np.inf} | dict.fromkeys(_PARTS, 0)
 
 
 class Pairs(NamedTuple):
@@ -41,11 +44,12 @@ class Pairs(NamedTuple):
     def summed(self, per_term: Any) -> Any:
         return np.add.reduceat(per_term[self.order], self.first) if len(per_term) else per_term
 
-    def long_run(self, responses: Responses) -> BlockMatrix:
+    def long_run(self, terms: Terms, inertia: Floats) -> BlockMatrix:
         """With A a player's inertia, its response is (I − A)⁻¹ times the sum over delays."""
-        best, total = responses.terms.keep(self.best), self.summed(responses.terms.weights)
-        weights = _gains(responses)[best.targets] @ total
-        return BlockMatrix.of_edges(best.sources, best.targets, weights, len(responses.inertia))
+        best = terms.keep(self.best)
+        kept = np.eye(inertia.shape[1]) - inertia[best.targets]
+        weights = np.asarray(np.linalg.solve(kept, self.summed(terms.weights)), float)
+        return BlockMatrix.of_edges(best.sources, best.targets, weights, len(inertia))
 
 
 class LongRun(NamedTuple):
@@ -53,31 +57,38 @@ class LongRun(NamedTuple):
 
     blocks: BlockMatrix
     columns: dict[str, Any]
+    doubtful: Doubtful
     inertia_errors: Floats
+    unseen: Floats
 
     @classmethod
-    def of(cls, responses: Responses, estimate: Estimate, units: Floats, varies: Mask) -> LongRun:
-        """`units` are the sizes of the (n, k) surprises, and `varies` marks those that have any."""
-        from scipy.special import chdtrc
+    def of(cls, responses: Responses, estimate: Estimate, whitened: Whitened) -> LongRun:
+        counts = whitened.columns.counts.reshape(whitened.units.shape)
+        noise = (
+            np.ones(counts.shape) if estimate.noise_variances is None else estimate.noise_variances
+        )
+        players = _Players(
+            whitened.units,
+            whitened.scale.reshape(counts.shape) > 0,
+            noise.reshape(counts.shape),
+            counts.max(axis=1)
+            - responses.inertia.shape[1]
+            * np.bincount(responses.terms.targets, minlength=len(counts)),
+            responses.inertia,
+        )
+        blocks, columns = players.edges(responses.doubtful)
+        errors = np.sqrt(sum(columns.pop(name) ** 2 for name in _PARTS))
+        del columns["evidence"]
+        doubtful = Doubtful(blocks, columns, errors)
 
-        pairs, ranks = Pairs.of(responses.terms, len(units)), varies.sum(axis=1)
-        best = responses.terms.keep(pairs.best)
-        degrees = ranks[best.targets] * ranks[best.sources]
-        std_error, errors, with_inertia = _errors(responses, pairs, estimate, units)
-        strength = np.linalg.norm(best.weights, axis=(1, 2))
-        columns = {
-            "std_error": std_error,
-            "p_value": chdtrc(degrees, best.evidence),
-            "delay": best.delays,
-            "direction": _directions(responses, pairs) if estimate.delays else best.directions,
-            "evidence": np.where(
-                np.isnan(best.evidence), strength, np.sqrt(best.evidence / degrees)
-            ),
-            "errors": errors,
-            "with_inertia": with_inertia,
-        }
-        blocks = pairs.long_run(responses).rescaled(units)
-        return cls(blocks, columns, responses.inertia_errors.ravel())
+        # A link that the data show no sign of could still be as large as a weight's own error.
+        open_to_links = (
+            estimate.noise_model == "shocks" and estimate.method.scope.candidates is None
+        )
+        unseen = np.sqrt(np.nan_to_num(players.noise) / counts) * players.gains * players.units
+        unseen *= open_to_links * players.varies
+        inertia_errors = responses.inertia_errors.ravel()
+        return cls(*players.edges(responses.terms), doubtful, inertia_errors, unseen.ravel())
 
     def with_totals(self, totals: BlockMatrix | None) -> LongRun:
         if totals is None:
@@ -93,11 +104,11 @@ class LongRun(NamedTuple):
             blocks=BlockMatrix.of_edges(*ends, values, blocks.n_rows), columns=columns
         )
 
-    def split(self) -> tuple[dict[str, Any], Floats, Errors]:
-        """Return the `table`, the `evidence` and the `errors` of a model."""
+    def split(self) -> tuple[dict[str, Any], Floats, Errors, Doubtful]:
+        """Return the `table`, the `evidence`, the `errors` and the `doubtful` edges of a model."""
         table = dict(self.columns)
-        errors = Errors(table.pop("errors"), table.pop("with_inertia"), self.inertia_errors)
-        return table, table.pop("evidence"), errors
+        errors = Errors(*map(table.pop, _PARTS), self.inertia_errors, self.unseen)
+        return table, table.pop("evidence"), errors, self.doubtful
 
 
 def offsets(blocks: BlockMatrix, mean: Floats, scale: Floats, constant: Mask) -> Floats:
@@ -113,41 +124,69 @@ def offsets(blocks: BlockMatrix, mean: Floats, scale: Floats, constant: Mask) ->
     return offset
 
 
-def _gains(responses: Responses) -> Floats:
-    kept = np.eye(responses.inertia.shape[1]) - responses.inertia
-    return np.asarray(np.linalg.inv(kept), float)
+class _Players(NamedTuple):
+    """What the errors of an edge depend on, besides its own terms. Arrays start with (n, k)."""
+
+    units: Floats  # The sizes of the surprises.
+    varies: Mask  # Whether there are any.
+    noise: Floats  # The variance of the shocks, in those units.
+    freedom: Floats  # (n,): the observations, less the weights that were fitted to them.
+    inertia: Floats
+
+    @property
+    def gains(self) -> Floats:
+        """By how much inertia multiplies a response in the long run."""
+        return 1 / (1 - np.einsum("iaa->ia", self.inertia))
+
+    def edges(self, terms: Terms) -> tuple[BlockMatrix, dict[str, Any]]:
+        """Return the long run of some terms, and the columns that describe it."""
+        pairs, ranks = Pairs.of(terms, len(self.units)), self.varies.sum(axis=1)
+        best, blocks = terms.keep(pairs.best), pairs.long_run(terms, self.inertia)
+        degrees = ranks[best.targets] * ranks[best.sources]
+        std_error, parts = self._errors(terms, pairs)
+        squares = np.sum(ratio(blocks.values**2, sum(part**2 for part in parts)), axis=(1, 2))
+        # The weights of a block err together, which only the Wald statistic allows for.
+        statistic = np.where(degrees == 1, squares, np.minimum(squares, best.evidence))
+        statistic[np.isnan(best.evidence)] = np.nan
+        strength = np.linalg.norm(best.weights, axis=(1, 2))
+        columns = {
+            "std_error": std_error,
+            "p_value": _p_values(
+                statistic, degrees, self.freedom[best.targets] - ranks[best.targets]
+            ),
+            "probability": best.probabilities,
+            "delay": best.delays,
+            "direction": best.directions,
+            "evidence": np.where(
+                np.isnan(best.evidence), strength, np.sqrt(best.evidence / degrees)
+            ),
+        }
+        columns |= {
+            name: part * best.ratios(self.units) for name, part in zip(_PARTS, parts, strict=True)
+        }
+        return blocks.rescaled(self.units), columns
+
+    def _errors(self, terms: Terms, pairs: Pairs) -> tuple[Floats, list[Floats]]:
+        """Return the standard error of each edge's effect, and the `_PARTS` of its weights' errors."""
+        best, k = terms.keep(pairs.best), self.units.shape[1]
+        covariances, gains = pairs.summed(terms.covariances), self.gains[best.targets]
+        sways = np.sqrt(pairs.summed(terms.sways**2)) * np.sign(best.weights) * gains[..., None]
+        tilts = pairs.summed(terms.with_inertia)
+        shares = (
+            np.einsum("eaa->ea", best.ratios(self.units)) / k
+        )  # The effect is the diagonal's mean.
+        variance = np.abs(np.einsum("ea,eab,eb->e", shares * gains, covariances, shares * gains))
+        variance += np.einsum("ea,eaa->e", shares**2, tilts**2)
+        variance += np.einsum("ea,eaa->e", shares, sways) ** 2
+
+        # A weight's variance is that of its target's noise times a factor that belongs to its source.
+        noise = self.noise[best.targets]
+        own = noise[:, :, None] * ratio(np.abs(np.einsum("eaa->ea", covariances)), noise)[:, None]
+        return np.sqrt(variance), [np.sqrt(own) * gains[..., None], tilts, sways]
 
 
-def _errors(
-    responses: Responses, pairs: Pairs, estimate: Estimate, units: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Return the standard error of each edge's effect, and the two parts of those of its weights.
+def _p_values(statistics: Floats, degrees: Ints, freedom: Floats) -> Floats:
+    """Fisher's distribution allows for variances that were estimated from so few rows."""
+    from scipy.special import fdtrc
 
-    The search's own errors stand for responses within a period, whose feedback it followed.
-    """
-    terms, best, k = responses.terms, responses.terms.keep(pairs.best), units.shape[1]
-    searched = pairs.summed(
-        terms.covariances * ((terms.delays == 0) | ~terms.refitted)[:, None, None]
-    )
-    extra, tilt = responses.extra[pairs.best], responses.with_inertia[pairs.best]
-    ratios, gains = best.ratios(units), np.einsum("iaa->ia", _gains(responses))[best.targets]
-    shares = np.einsum("eaa->ea", ratios) / k  # The effect is the mean of the block's diagonal.
-    variance = np.abs(np.einsum("ea,eab,eb->e", shares * gains, searched, shares * gains))
-    variance += np.einsum("ea,eaa->e", shares**2, gains[..., None] ** 2 * extra + tilt**2)
-
-    # A weight's variance is that of its target's noise times a factor that belongs to its source.
-    known = estimate.noise_variances
-    noise = (np.ones(units.shape) if known is None else known.reshape(units.shape))[best.targets]
-    variances = noise[:, :, None] * ratio(np.abs(np.einsum("eaa->ea", searched)), noise)[:, None]
-    return np.sqrt(variance), np.sqrt(variances + extra) * ratios * gains[..., None], tilt * ratios
-
-
-def _directions(responses: Responses, pairs: Pairs) -> Any:
-    """A delay shows its direction, so only a response within the period can leave one in doubt."""
-    terms, n = responses.terms, len(responses.inertia)
-    best = terms.keep(pairs.best)
-    doubts = pairs.summed(1 * ((terms.delays == 0) & (terms.directions == "undetermined")))
-    returned = np.isin(best.sources * np.int64(n) + best.targets, best.pairs(n))
-    return np.where(doubts > 0, "undetermined", np.where(returned, "mutual", "one-way")).astype(
-        object
-    )
+    return fdtrc(degrees, np.maximum(freedom, 1), statistics / degrees)

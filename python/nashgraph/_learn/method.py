@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .._base.arguments import Floats
 from .._model.model import Verdict
 from .columns import Columns
+from .responses import Responses
 from .scope import Scope
 from .sources import Terms
 
@@ -16,7 +17,7 @@ from .sources import Terms
 class Estimate:
     """Responses among standardised surprises, and how they came about; see `Verdict`."""
 
-    terms: Terms
+    responses: Responses
     method: Method  # One that gives this very estimate, and that subsamples should follow.
     name: str
     noise_model: str | None = None
@@ -27,9 +28,13 @@ class Estimate:
     delays: tuple[int, ...] = ()
     capped: tuple[int, ...] = ()
 
-    def verdict(self, shrunk: bool) -> Verdict:
+    @property
+    def terms(self) -> Terms:
+        return self.responses.terms
+
+    def verdict(self, unsettled: tuple[int, ...]) -> Verdict:
         why = self.name, self.noise_model, self.status, self.noise, self.alpha
-        return Verdict(*why, max(self.delays, default=0), self.capped, shrunk)
+        return Verdict(*why, max(self.delays, default=0), self.capped, unsettled)
 
 
 @dataclass(frozen=True, eq=False)

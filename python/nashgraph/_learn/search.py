@@ -10,6 +10,7 @@ import numpy as np
 
 from .delays import find_delays
 from .description import MOST_SERIES, description_length
+from .history import history
 from .lasso import Lasso, cross_validated
 from .method import Estimate
 from .options import Options
@@ -27,7 +28,7 @@ class Found(NamedTuple):
     @property
     def n_linked(self) -> int:
         """The pairs of players that are linked, either way and at any delay."""
-        terms = self.estimate.terms.keep(self.estimate.terms.sources != self.estimate.terms.targets)
+        terms = self.estimate.terms
         return np.unique(np.sort([terms.sources, terms.targets], axis=0), axis=1).shape[1]
 
 
@@ -119,5 +120,6 @@ class Search:
         if delays is None:
             delays = find_delays(columns, controls, scope)
         method = Selection(scope, "auto" if status is None else "shocks", delays, controls)
-        estimate = method.estimate(columns, self._progress)
+        unfiltered = history(whitened, controls, delays, scope.limits)
+        estimate = method.among(columns, None, unfiltered, self._progress)
         return Found(whitened, replace(estimate, status=status or estimate.status))

@@ -11,9 +11,9 @@ from .._base import cluster
 from .._base.arguments import Ints
 from .._base.extras import progress_bar
 from .._base.native import Limits, core
-from .._game.blocks import BlockMatrix
 from .columns import Columns
 from .method import Estimate, Method
+from .responses import Responses
 from .scope import Scope
 from .sources import Sources
 
@@ -26,15 +26,16 @@ class Selection(Method):
 
     noise_model: str  # "auto", "measurement", "shocks", "if measured" or "none"
     delays: tuple[int, ...] = ()
-    controls: Columns | None = None  # Each player's own, which may move its followers too.
+    controls: Columns | None = None  # Each player's own, which move its followers through it.
 
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
-        return self.among(Sources.of(columns, self.controls, self.delays), progress=progress)
+        return self.among(columns, progress=progress)
 
     def among(
-        self, sources: Sources, targets: Ints | None = None, progress: bool = False
+        self, now: Columns, targets: Ints | None = None, history: Any = None, progress: bool = False
     ) -> Estimate:
         """Return the edges from every source, each delay apart."""
+        sources = Sources.of(now, self.controls, self.delays)
         columns, scope = sources.columns, sources.widen(self.scope)
         n, k = sources.n_players, columns.n_actions
         columns = columns.compacted()
@@ -49,6 +50,8 @@ class Selection(Method):
             "max_neighbours": scope.max_neighbours,
             "model": self.noise_model,
             "n_outside": columns.n_players - n,
+            "origins": sources.origins,
+            "history": None,
             "targets": np.zeros(0, int) if targets is None else targets,
         }
         pools = _gathered(job, n, scope) if scope.client is not None and targets is None else {}
@@ -58,12 +61,18 @@ class Selection(Method):
                 if report
                 else scope.limits
             )
-            found = core.select(job, pools, limits)
-        blocks = BlockMatrix.of_rows(found["weights"], k)
-        covariances = found["covariances"].reshape(-1, k, k)
-        direction = np.array(found["directions"], dtype=object)
+            found = core.select(job | {"history": history}, pools, limits)
+        terms = sources.terms(found)
+        believed = terms.probabilities >= 1 / 2
+        responses = Responses(
+            terms.keep(believed),
+            terms.keep(~believed),
+            found["inertia"].reshape(-1, k, k)[:n],
+            found["inertia_errors"].reshape(-1, k)[:n],
+            (found["wanders"][:n, None] > 0).repeat(k, axis=1),
+        )
         return Estimate(
-            sources.terms(blocks, found["evidence"], covariances, direction),
+            responses,
             replace(self, noise_model=found["model"]),
             _NAMES[found["model"]],
             None if found["model"] == "none" else found["model"],

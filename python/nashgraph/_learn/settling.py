@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._base.arguments import Floats, Ints
+from .._base.arguments import Floats, Ints, Mask
 from .._game.blocks import BlockMatrix
 from .._game.cycles import strong_components
 from .._game.spectrum import DAMPED, damping
@@ -16,9 +16,9 @@ from .responses import Responses
 _STEPS = 40  # Over which growth is read, for each period of the longest delay.
 
 
-def settling(responses: Responses) -> tuple[Responses, bool]:
+def settling(responses: Responses) -> tuple[Responses, Mask]:
     """Return responses that settle within a period, from one to the next, and in the long run, and
-    whether any had to be scaled for that."""
+    mark the players whose responses had to be scaled for that."""
     given, n = responses, len(responses.inertia)
     at_once = responses.terms.keep(now := responses.terms.delays == 0)
     factors = np.ones(len(now))
@@ -27,8 +27,11 @@ def settling(responses: Responses) -> tuple[Responses, bool]:
         factors[now] = damping(blocks)[np.searchsorted(blocks.codes, at_once.pairs(n))]
         responses = _through_time(_scaled(responses, factors))
     pairs = Pairs.of(responses.terms, n)
-    responses = _scaled(responses, damping(pairs.long_run(responses))[pairs.of_term])
-    return responses, not np.array_equal(responses.terms.weights, given.terms.weights)
+    responses = _scaled(
+        responses, damping(pairs.long_run(responses.terms, responses.inertia))[pairs.of_term]
+    )
+    scaled = (responses.terms.weights != given.terms.weights).any(axis=(1, 2))
+    return responses, np.isin(np.arange(n), given.terms.targets[scaled])
 
 
 def _scaled(responses: Responses, factors: Floats) -> Responses:
@@ -39,7 +42,7 @@ def _scaled(responses: Responses, factors: Floats) -> Responses:
 def _through_time(responses: Responses) -> Responses:
     """Dividing each response by g to the power of its delay divides the growth per period by g."""
     terms, (n, k, _) = responses.terms, responses.inertia.shape
-    component = strong_components(Pairs.of(terms, n).long_run(responses))
+    component = strong_components(Pairs.of(terms, n).long_run(terms, responses.inertia))
     inside = component[terms.targets] == component[terms.sources]
     links = responses._replace(terms=terms.keep(inside)).links(np.ones((n, k)))
     count = _STEPS * max(links.reach, 1)

@@ -15,7 +15,7 @@ from .common_shocks import CommonShocks, principal_components, scaled_rows
 from .method import Estimate
 from .scope import Scope
 from .selection import Selection
-from .sources import Sources, Terms
+from .sources import Terms
 
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
@@ -141,7 +141,7 @@ class _Contest:
         return float(gains.mean()), len(predictors.sources) / len(self.probes)
 
     def _predictors(self, columns: Columns) -> Terms:
-        return Selection(self.scope, "none").among(Sources.of(columns), self.probes).terms
+        return Selection(self.scope, "none").among(columns, self.probes).terms
 
     def _score(self, player: int, predictors: Terms, shocks: Floats | None = None) -> float:
         series, k = self.columns.series, self.k

@@ -28,14 +28,17 @@ class Terms(NamedTuple):
     evidence: Floats  # A Wald statistic, or NaN if the method has none.
     covariances: Floats  # (terms, k, k): of the estimates on each block's diagonal.
     directions: NDArray[Any]  # "one-way", "mutual" or "undetermined"
-    refitted: Mask  # Whether the weights are no longer those of the search.
+    probabilities: Floats  # That the two players are linked at all.
+    sways: Floats  # (terms, k, k): the spread that doubt about direction and timing adds.
+    with_inertia: Floats  # (terms, k, k): summed over a pair's delays, as in `Errors`.
 
     @classmethod
     def untested(cls, blocks: BlockMatrix) -> Terms:
         count, unknown = len(blocks.columns), np.full(blocks.values.shape, np.nan)
-        directions, no = np.full(count, "undetermined", object), np.zeros(count, bool)
+        directions, zeros = np.full(count, "undetermined", object), np.zeros(blocks.values.shape)
         ends = blocks.targets, blocks.columns, np.zeros(count, int)
-        return cls(*ends, blocks.values, unknown[:, 0, 0], unknown, directions, no)
+        each = unknown[:, 0, 0]
+        return cls(*ends, blocks.values, each, unknown, directions, each, zeros, zeros)
 
     def keep(self, kept: Any) -> Terms:
         return Terms(*(column[kept] for column in self))
@@ -105,13 +108,24 @@ class Sources:
         delay = np.repeat([0, *delays], len(owner))
         return cls(columns, n, np.tile(owner, copies), delay, np.tile(is_control, copies))
 
-    def terms(
-        self, blocks: BlockMatrix, evidence: Floats, covariances: Floats, directions: NDArray[Any]
-    ) -> Terms:
-        """Return the edges from these sources as responses to the players behind them."""
+    @property
+    def origins(self) -> Ints:
+        """For each outside source: its owner, its place among those of one period, and its delay."""
+        blocks = np.arange(len(self.owner)) % np.count_nonzero(self.delay == 0)
+        return np.column_stack([self.owner, blocks, self.delay])[self.n_players :]
+
+    def terms(self, found: Any) -> Terms:
+        """Return the edges of the core's selection as responses to the players behind them."""
+        k = self.columns.n_actions
+        blocks = BlockMatrix.of_rows(found["weights"], k)
+        covariances, sways, with_inertia = (
+            found[name].reshape(-1, k, k) for name in ("covariances", "sways", "with_inertia")
+        )
         ends = blocks.targets, self.owner[blocks.columns], self.delay[blocks.columns]
-        found = Terms(*ends, blocks.values, evidence, covariances, directions, evidence < 0)
-        return found.keep(~self.is_control[blocks.columns])
+        directions = np.array(found["directions"], dtype=object)
+        doubts = directions, found["probabilities"], sways, with_inertia
+        terms = Terms(*ends, blocks.values, found["evidence"], covariances, *doubts)
+        return terms.keep(~self.is_control[blocks.columns] & (terms.sources != terms.targets))
 
     def widen(self, scope: Scope) -> Scope:
         """Make each rule on an edge hold at every delay. Known edges are known without one, and so

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,22 @@ _ROUND_OFF = 1e-14  # A spread this small, beside a series' largest value, is no
 _ALL_COMMON = 1e-7  # Of a series' spread: if common shocks leave less, it has none of its own.
 
 
+class Source(NamedTuple):
+    """What was whitened: the cells that the search may use, under its own fit of their dynamics."""
+
+    cells: Floats
+    dynamics: Dynamics
+    breaks: Floats  # (terms, observations), on which the surprises were regressed.
+
+
+class Factors(NamedTuple):
+    """The best guess at each common shock, of variance 1."""
+
+    values: Floats  # (shocks, observations)
+    doubts: Floats  # The variance of its error.
+    scores: Floats  # (shocks, series): they give it from surprises in the game's units.
+
+
 @dataclass(frozen=True, eq=False)
 class Whitened:
     """Surprises of variance 1, and how they came from the series."""
@@ -39,6 +56,8 @@ class Whitened:
     n_actions: int
     row_weights: RowWeights | None
     loadings: Floats  # Of the common shocks that have been taken out, in the game's units.
+    source: Source
+    factors: Factors
     common: CommonShocks | None = None
 
     @classmethod
@@ -53,9 +72,13 @@ class Whitened:
             cells, changing = steady
             used = terms.fit(cells, setting, shared)
             surprises = surprises_of(used.system, cells, setting, limits)
-        spent = changing + used.spent + remove_breaks(surprises, used.system, setting)
+        breaks = remove_breaks(surprises, used.system, setting)
+        spent = changing + used.spent + len(breaks)
         series = Series.of_cells(surprises, setting)
+        seen = series.seen.copy()
         row_weights = None if "weights" in options.skip else weigh_rows(series)
+        if row_weights and row_weights.blanked:
+            cells = np.where(seen & ~series.seen, np.nan, cells)
         scale = _standardise(series, _ROUND_OFF * magnitude)
         # Rows with nothing in them must not dilute the covariance, or the noise would read low.
         if (filled := series.seen.any(axis=0)).any():
@@ -75,6 +98,8 @@ class Whitened:
             cleaned.n_actions,
             row_weights,
             np.zeros((len(scale), 0)),
+            Source(cells, used, breaks),
+            Factors(breaks[:0], np.zeros(0), np.zeros((0, len(scale)))),
         )
 
     @property
@@ -98,7 +123,10 @@ class Whitened:
 
     def without(self, common: CommonShocks) -> Whitened:
         """Take common shocks out of the series, in place, and standardise what is left."""
-        common.remove(self.series)
+        values, doubts = (
+            common.remove(self.series),
+            1 - np.sum(common.scores * common.loadings.T, axis=1),
+        )
         rest = _standardise(self.series, np.full_like(self.scale, _ALL_COMMON))
         # Each covariance now carries the errors of two rows of loadings as well as its own.
         leverage = 2 * len(common.scores) / max(int(np.sum(common.shares > 0)), 1)
@@ -107,6 +135,7 @@ class Whitened:
             scale=self.scale * rest,
             efficiency=self.efficiency * max(1 - leverage, 1 / 4),
             loadings=common.loadings * self.scale[:, None],
+            factors=Factors(values, doubts.clip(0), ratio(common.scores, self.scale)),
             common=common,
         )
 
@@ -128,14 +157,19 @@ class Whitened:
         series.clear_gaps()
         scale = self.scale * _standardise(series, np.zeros(len(self.scale)))
 
-        count, n, _ = setting.controls.values.shape
-        blocks = control_rows(setting, setting.controls.names).reshape(count, n, -1).swapaxes(0, 1)
-        weights = np.repeat(system.memory.dense()[::k], count + -count % k, axis=0)
-        rows = np.pad(blocks, ((0, 0), (0, -count % k), (0, 0))).reshape(len(weights), -1)
+        n = len(scale) // k
+        rows = blocks_of_controls(control_rows(setting, setting.controls.names), n, k)
+        weights = np.repeat(system.memory.dense()[::k], len(rows) // n, axis=0)
         own = Series.of_cells(_surprises(Memory.of(weights), rows, setting), setting)
         sizes = _standardise(own, _ROUND_OFF * np.nan_to_num(np.abs(rows)).max(axis=1))
         controls = Columns(own, k, np.ones(len(rows)), np.where(sizes > 0, sizes, 1))
         return replace(self, scale=scale), controls
+
+
+def blocks_of_controls(rows: Floats, n_owners: int, k: int) -> Floats:
+    """Put each owner's `control_rows` together, and pad them with zeros to whole blocks of k."""
+    owned = rows.reshape(-1, n_owners, rows.shape[1]).swapaxes(0, 1)
+    return np.pad(owned, ((0, 0), (0, -owned.shape[1] % k), (0, 0))).reshape(-1, rows.shape[1])
 
 
 def _surprises(memory: Memory, rows: Floats, setting: Setting) -> Floats:

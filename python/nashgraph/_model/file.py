@@ -21,7 +21,7 @@ from . import version_1
 from .baseline import Baseline, Season
 from .lag_matrix import Entries, LagMatrix
 from .memory import Memory
-from .model import Errors, Model, Surprises, Verdict
+from .model import Doubtful, Errors, Model, Surprises, Verdict
 from .preparation import Preparation
 from .scatter import Scatter
 from .shocks import Shocks
@@ -74,6 +74,21 @@ def _game(
         raise ValueError("the sizes of its arrays do not agree, at game.indptr")
     labels = as_labels("players", players, n), as_labels("actions", actions, k)
     return assemble(weights, *labels, offset=offset, tolerance=float(tolerance))
+
+
+def _split_blocks(blocks: BlockMatrix) -> dict[str, Any]:
+    return dict(zip(("indptr", "indices", "blocks"), blocks, strict=True))
+
+
+def _columns(edges: str) -> dict[str, Array]:
+    numbers = dict.fromkeys(("std_error", "p_value", "probability"), _floats(edges))
+    return numbers | {"delay": _integers(edges), "direction": Array("text", edges)}
+
+
+def _doubtful(indptr: Any, indices: Any, blocks: Any, errors: Any, **table: Any) -> Doubtful:
+    weights = BlockMatrix(indptr, indices, blocks)
+    weights.validate()
+    return Doubtful(weights, table, errors)
 
 
 def _lags(shape: tuple[int, int], **columns: Any) -> LagMatrix:
@@ -180,15 +195,12 @@ MODEL = Record(
                 "actions": Label(),
                 "tolerance": Label(),
             },
-            split=lambda game: dict(zip(("indptr", "indices", "blocks"), game.blocks, strict=True)),
+            split=lambda game: _split_blocks(game.blocks),
         ),
         "edges": Record(
             dict,
             {
-                "std_error": _floats("edges"),
-                "p_value": _floats("edges"),
-                "delay": _integers("edges"),
-                "direction": Array("text", "edges"),
+                **_columns("edges"),
                 "stability": _floats("edges", optional=True),
                 "evidence": _floats("edges"),
             },
@@ -198,13 +210,26 @@ MODEL = Record(
             {
                 "weights": _floats("edges k k"),
                 "with_inertia": _floats("edges k k"),
+                "sway": _floats("edges k k"),
                 "inertia": _floats("series"),
+                "unseen": _floats("series"),
             },
+        ),
+        "doubtful": Record(
+            _doubtful,
+            {
+                "indptr": _integers("game.rows"),
+                "indices": _integers(".edges", "n"),
+                "blocks": _floats(".edges k k"),
+                **_columns(".edges"),
+                "errors": _floats(".edges k k"),
+            },
+            split=lambda own: own.table | _split_blocks(own.blocks),
         ),
         "verdict": Record(
             Verdict,
             dict.fromkeys(
-                ("name", "noise_model", "status", "noise", "lags", "capped", "shrunk"), Label()
+                ("name", "noise_model", "status", "noise", "lags", "capped", "unsettled"), Label()
             )
             | {"alpha": _floats("n", optional=True)},
         ),

@@ -14,6 +14,7 @@ from .._base.value import Value
 from .._data.new_rows import Reader
 from .._data.past import Past
 from .._game import edge_tables
+from .._game.blocks import BlockMatrix
 from .._game.game import Game
 from . import volatility
 from .preparation import Preparation
@@ -31,15 +32,34 @@ class Verdict(NamedTuple):
     alpha: Floats | None
     lags: int  # The longest delay that was allowed for.
     capped: tuple[int, ...]  # The players for whom `max_neighbours` was too few.
-    shrunk: bool  # Whether weights had to be scaled down to keep the game stable.
+    unsettled: tuple[int, ...]  # Those whose weights were scaled down to keep the game stable.
 
 
 class Errors(NamedTuple):
-    """The standard errors of the game's weights, in two independent parts."""
+    """The standard errors of the game's weights, in independent parts."""
 
-    weights: Floats  # (edges, k, k): if the target's inertia were known.
-    with_inertia: Floats  # (edges, k, k): how they move when that rises by its standard error,
-    inertia: Floats  # (n k,): which is this.
+    weights: Floats  # (edges, k, k): from sampling, if the target's inertia were known.
+    with_inertia: Floats  # (edges, k, k): how they move when that rises by its standard error.
+    sway: Floats  # (edges, k, k): from doubt about the link's direction and timing.
+    inertia: Floats  # (n k,): the standard error of the inertia.
+    unseen: (
+        Floats  # (n k,): of each series' response to one surprise of a player it has no link to.
+    )
+
+
+class Doubtful(NamedTuple):
+    """The edges that are less likely than not, as they would be if they were there."""
+
+    blocks: BlockMatrix
+    table: dict[str, Any]
+    errors: Floats  # (edges, k, k)
+
+    @classmethod
+    def none(cls, n: int, k: int, like: dict[str, Any]) -> Doubtful:
+        """Return no edges, with the columns of a table."""
+        zeros, ends = np.zeros((0, k, k)), np.zeros((2, 0), int)
+        table = {name: column[:0] for name, column in like.items() if name != "stability"}
+        return cls(BlockMatrix.of_edges(*ends, zeros, n), table, zeros)
 
 
 class Surprises(NamedTuple):
@@ -61,6 +81,7 @@ class Model(Value):
     table: dict[str, Any]  # The columns that `GameLearner.edges` adds to those of the game.
     evidence: Floats
     errors: Errors
+    doubtful: Doubtful
     noise_scale: Floats | None
     verdict: Verdict
     preparation: Preparation
@@ -90,8 +111,15 @@ class Model(Value):
         timed = self.preparation.in_time_order or self.system.timed
         return Reader(self.past, self.game.players, self.game.actions, depth * timed)
 
-    def edge_columns(self) -> dict[str, Any]:
-        return edge_tables.columns(self.game.blocks, self.game.players, self.table, self.evidence)
+    def edge_columns(self, min_probability: float = 1 / 2) -> dict[str, Any]:
+        """Return the game's edges and then the doubtful ones. An unknown probability passes."""
+        players, (blocks, table, _) = self.game.players, self.doubtful
+        own = edge_tables.columns(self.game.blocks, players, self.table, self.evidence)
+        others = edge_tables.columns(blocks, players, table, table["probability"])
+        unmeasured = np.full(len(blocks.columns), np.nan)
+        columns = {name: np.append(own[name], others.get(name, unmeasured)) for name in own}
+        kept = ~(columns["probability"] < min_probability)
+        return {name: column[kept] for name, column in columns.items()}
 
 
 def history_depth(alone: System, system: System, volatile: bool) -> int:

@@ -27,11 +27,13 @@ from .._data.past import Past
 from .._data.series import ratio
 from .._data.spelling import Spelling
 from .._game.blocks import BlockMatrix
+from .._game.cycles import Cycles
 from .._game.game import assemble
+from .._game.spectrum import DAMPED, radii
 from .baseline import Baseline, Season, control_responses
 from .lag_matrix import LagMatrix
 from .memory import Memory
-from .model import Errors, Model, Surprises, Verdict
+from .model import Doubtful, Errors, Model, Surprises, Verdict
 from .preparation import Preparation
 from .scatter import Scatter
 from .shocks import Shocks
@@ -92,13 +94,17 @@ def migrated(opened: Archive) -> tuple[dict[str, Any], Model]:
         past.clock,
     )
     rows = dynamics.rows.reshape(dynamics.lags + 1, -1, len(dynamics.weight))[:, : n * k]
+    table = old.table | {"probability": np.full(len(blocks.columns), np.nan)}
+    verdict = _fields(old.verdict)
+    unsettled = _scaled_down(blocks) if verdict.pop("shrunk") else ()
     return dict(parameters), Model(
         assemble(blocks, *labels, offset=old.game.offset, tolerance=old.game.tolerance),
-        old.table,
+        table,
         old.evidence,
-        Errors(old.errors, np.zeros_like(old.errors), np.zeros(n * k)),
+        Errors(old.errors, np.zeros_like(old.errors), _sway(blocks, table), *np.zeros((2, n * k))),
+        Doubtful.none(n, k, table),
         old.noise_scale,
-        Verdict(**_fields(old.verdict), lags=dynamics.lags),
+        Verdict(**verdict, lags=dynamics.lags, unsettled=unsettled),
         preparation,
         system,
         scatter,
@@ -106,6 +112,18 @@ def migrated(opened: Archive) -> tuple[dict[str, Any], Model]:
         past,
         old.n_samples,
     )
+
+
+def _sway(blocks: BlockMatrix, table: dict[str, Any]) -> Floats:
+    """Either edge of an undetermined link may be all of it, which is two standard errors."""
+    loose = (table["direction"] == "undetermined") & (table["delay"] == 0)
+    return blocks.values * loose[:, None, None] / 2
+
+
+def _scaled_down(blocks: BlockMatrix) -> tuple[int, ...]:
+    cycles = Cycles.of(blocks)
+    damped = radii(cycles)[cycles.component[:: blocks.n_actions]] > DAMPED - 1e-6
+    return tuple(np.flatnonzero(damped).tolist())
 
 
 def _decoded(item: Any, opened: Archive) -> Any:

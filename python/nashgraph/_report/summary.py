@@ -37,7 +37,11 @@ def describe(model: Model, n_edges: int) -> str:
         for i, a in np.argwhere(idle & ~np.all(idle, axis=1, keepdims=True))
     ]
     isolated = marked(game.players, np.all(idle, axis=1))
-    capped = [game.players[player] for player in verdict.capped]
+    capped, unsettled = (
+        [game.players[i] for i in own] for own in (verdict.capped, verdict.unsettled)
+    )
+    blocks = model.doubtful.blocks.keep(model.doubtful.table["probability"] >= 0.1)
+    doubtful = np.unique(np.sort([blocks.targets, blocks.columns], axis=0), axis=1).shape[1]
     sections = {
         "Prepared": list(preparation.notes)
         or ["centred and standardised; nothing else was needed"],
@@ -45,8 +49,10 @@ def describe(model: Model, n_edges: int) -> str:
         "Because": [_REASONS[verdict.status]] * bool(verdict.noise_model),
         "Noise": [_noise(verdict)] * (verdict.noise_model == "measurement"),
         "Delays": [f"up to {counted(verdict.lags, 'period')}"] * bool(verdict.lags),
-        "Scaled": ["down, in cycles whose best responses would not have converged"]
-        * verdict.shrunk,
+        "Scaled": [f"down, for {abridged(unsettled)}, whose long run is not determined"]
+        * bool(unsettled),
+        "Doubtful": [f"{counted(doubtful, 'more link')} may exist; see edges(min_probability=0.1)"]
+        * bool(doubtful),
         "Limited": [f"{abridged(capped)} (by max_neighbours)"] * bool(capped),
         "Isolated": [f"{abridged(isolated)} (constant or blank)"] * bool(isolated),
         "Left out": [f"{abridged(series, 3)} (constant or blank)"] * bool(series),

@@ -1,4 +1,4 @@
-#include "shocks/network.hpp"
+#include "dynamics/network.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +23,12 @@ Matrix Network::Row::on(Player source) const {
   return place == length(sources) ? Matrix() : Matrix(weights.middleCols(place * k, k));
 }
 
+Matrix Network::Row::to_residual() const {
+  Matrix map = Matrix::Identity(weights.rows(), weights.rows() + weights.cols());
+  map.rightCols(weights.cols()) = -weights;
+  return map;
+}
+
 void Network::Row::drop(Player source) {
   const Index place = std::find(sources.begin(), sources.end(), source) - sources.begin();
   if (place == length(sources)) return;
@@ -43,8 +49,7 @@ Network::Row Network::row(Player target) const {
   return row;
 }
 
-bool Network::set_row(Player target, const Row& row) {
-  bool changed = false;
+void Network::set_row(Player target, const Row& row) {
   std::vector<Link>& links = sources_[target];
   for (Index index = length(links) - 1; index >= 0; --index) {
     const Link link = links[index];
@@ -52,7 +57,6 @@ bool Network::set_row(Player target, const Row& row) {
     users_[link.other].erase(find_link(users_[link.other], target));
     links.erase(links.begin() + index);
     free_slots_.push_back(link.slot);
-    changed = true;
   }
   for (Index j = 0; j < length(row.sources); ++j) {
     const Player source = row.sources[j];
@@ -64,12 +68,10 @@ bool Network::set_row(Player target, const Row& row) {
       links.push_back({source, free_slots_.back()});
       users_[source].push_back({target, free_slots_.back()});
       free_slots_.pop_back();
-      changed = true;
     }
     Eigen::Map<Matrix>(&weights_[find_link(links, source)->slot * k_ * k_], k_, k_) =
         row.weights.middleCols(j * k_, k_);
   }
-  return changed;
 }
 
 Feedback::Feedback(const Network& network, double tolerance, MemoryBudget& budget)

@@ -23,6 +23,9 @@ class Network {
     /// The block for a source, which is empty if it is not one.
     [[nodiscard]] Matrix on(Player source) const;
 
+    /// [I, -weights], which gives the residual from the player's actions and then its sources'.
+    [[nodiscard]] Matrix to_residual() const;
+
     /// Takes a source out, if it is there.
     void drop(Player source);
   };
@@ -37,8 +40,7 @@ class Network {
   [[nodiscard]] const double* block(Link link) const { return &weights_[link.slot * k_ * k_]; }
   [[nodiscard]] Row row(Player target) const;
 
-  /// Replaces a row, and returns whether its sources changed.
-  bool set_row(Player target, const Row& row);
+  void set_row(Player target, const Row& row);
 
  private:
   Index k_;

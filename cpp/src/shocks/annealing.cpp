@@ -1,0 +1,131 @@
+#include "shocks/annealing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "inference/levels.hpp"
+#include "inference/settings.hpp"
+#include "shocks/kicks.hpp"
+#include "shocks/overdispersion.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr int kSweepsPerLength = 4;
+
+// The length that a search starts from, in prices of a link. There, a link pays if it explains an
+// eighth of an action's variance.
+constexpr double kFirstLength = 8;
+
+// On the way up, misfit may still be the search's own, so it is forgiven this many times over.
+constexpr double kForgiven = 10;
+
+// Shares of the links. Past the first, ties alone are tried; below the second, they are given up.
+constexpr double kMostlyTied = 0.5;
+constexpr double kTiesStay = 0.75;
+
+void sweep_at(Chain& chain, double credit) {
+  chain.credit(credit);
+  for (int count = 0; count < kSweepsPerLength; ++count) chain.sweep();
+}
+
+/// The share of its length that a panel is credited with, if its misfit is forgiven so many times.
+double due_credit(Chain& chain, double forgiven) {
+  const double trusted = kTrustedLength * static_cast<double>(chain.data().k()) / chain.links().count();
+  if (forgiven * trusted >= 1) return 1;
+  return std::max(forgiven * trusted, forgiven / overdispersion(chain));
+}
+
+/// Starts afresh, and doubles the panel's length until it is whole or misfit shows. It stops, with
+/// false, as soon as more than `most_tied` of the links are tied.
+bool climb(Chain& chain, double most_tied = 1) {
+  const auto k = static_cast<double>(chain.data().k());
+  const double price = link_bound(k * k, static_cast<double>(chain.data().n_players()), chain.links().count());
+  const double doublings = std::ceil(std::log2(chain.links().count() * k / (kFirstLength * price)));
+  chain.restart();
+  for (auto left = static_cast<int>(std::max(doublings, 0.0)); left >= 0; --left) {
+    const double credit = std::ldexp(1.0, -left);
+    chain.test_tails();
+    sweep_at(chain, credit);
+    if (chain.share_tied() > most_tied) return false;
+    if (left > 0 && due_credit(chain, kForgiven) < 1.5 * credit) break;
+  }
+  return true;
+}
+
+/// Climbs with ties alone, and tells whether they mostly stay once they are free to go. A cluster
+/// of ties fits nearly as well with a direction on each link, and no local move undoes that.
+bool climb_tied(Chain& chain) {
+  chain.enter(Chain::Phase::kTies);
+  climb(chain);
+  chain.enter(Chain::Phase::kSearch);
+  sweep_at(chain, chain.credit());
+  return chain.share_tied() > kTiesStay;
+}
+
+void anneal(Chain& chain, bool try_ties) {
+  if (!climb(chain, try_ties ? kMostlyTied : 1) && !climb_tied(chain)) climb(chain);
+  chain.test_tails();
+  if (chain.allows_free()) kick_out_of_local_optima(chain);
+  while (true) {
+    const double credit = due_credit(chain, 1);
+    if (credit >= 0.7 * chain.credit()) return;
+    sweep_at(chain, std::max(credit, chain.credit() / 2));
+  }
+}
+
+/// Minus twice the whole Gaussian log likelihood, at this credit, plus the links' prices.
+double total_score(const Chain& chain, double credit) {
+  const Prior& prior = chain.prior();
+  const Index k = chain.data().k();
+  const Index inside = chain.data().problem.n_inside() * k;
+  std::vector<Player> everyone(chain.data().n_players());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  Matrix covariance = Moments(chain.data()).filled(everyone);
+  regularise(covariance, 1e-8);
+  Matrix system = Matrix::Identity(inside, covariance.cols());
+  for (Player target = 0; target * k < inside; ++target) {
+    for (const Network::Link link : chain.network().sources(target)) {
+      system.block(target * k, link.other * k, k, k) =
+          -Eigen::Map<const Matrix>(chain.network().block(link), k, k);
+    }
+  }
+  const Matrix shocks = Matrix(system * covariance) * system.transpose();
+  double energy =
+      -log_determinant(Matrix(system.leftCols(inside) * system.leftCols(inside).transpose()));
+  for (Index first = 0; first < inside; first += k)
+    energy += log_determinant(shocks.block(first, first, k, k));
+  double score = credit * chain.links().count() * energy;
+  for (const Link& link : chain.links().all()) {
+    if (link.linked()) score += prior.price(link) + (link.state == kFree ? prior.block_price(link) : 0);
+  }
+  return score;
+}
+
+}  // namespace
+
+// In a small game a whole cycle can settle backwards, which no local move undoes. There, further
+// chains are affordable, until one comes to the best score a second time.
+std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules,
+                                  const std::vector<Pool>& pools) {
+  constexpr Index kActionsInAll = 540;
+  constexpr Index kMostChains = 8;
+  constexpr double kSameScore = 10;  // About what one doubtful link makes of it.
+  const Index chains = std::min(kActionsInAll / data.reader.n_columns(), kMostChains);
+  auto best = std::make_unique<Chain>(data, rules, pools, 0);
+  anneal(*best, true);
+  if (best->share_tied() > kTiesStay) return best;
+  for (Index number = 1; number < chains && best->allows_free(); ++number) {
+    auto chain = std::make_unique<Chain>(data, rules, pools, number);
+    anneal(*chain, false);
+    const double credit = std::min(best->credit(), chain->credit());
+    const double gain = total_score(*best, credit) - total_score(*chain, credit);
+    if (gain > 0) best = std::move(chain);
+    if (std::abs(gain) < kSameScore) break;
+  }
+  return best;
+}
+
+}  // namespace nashgraph

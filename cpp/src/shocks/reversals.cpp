@@ -1,0 +1,129 @@
+#include "shocks/reversals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "inference/settings.hpp"
+
+namespace nashgraph {
+namespace {
+
+constexpr Index kLongestRun = 500;  // Bounds the depth of the recursion.
+
+class Reverser {
+ public:
+  Reverser(Chain& chain, Tally& tally) : chain_(chain), links_(chain.links()), tally_(tally) {}
+
+  /// Gives a link whose direction is in doubt each direction, and follows what that sets free.
+  void start_from(Index index) {
+    const Link& link = links_[index];
+    if (!link.linked() || !link.allowed[kTied] || sure(index) ||
+        !any_beside(link, [&](Index other) { return sure(other); }))
+      return;
+    for (const State state : {kFirstAnswers, kSecondAnswers}) {
+      follow(index, state, 0);
+    }
+  }
+
+  /// Reverses, as a whole, each ring of players who have one source apiece.
+  void turn_rings() {
+    std::vector<Index> walks(chain_.data().problem.n_inside(), -1);
+    for (Player start = 0; start < length(walks); ++start) {
+      Player player = start;
+      for (Index link = only_source(player); link >= 0 && walks[player] < 0; link = only_source(player)) {
+        walks[player] = start;
+        player = links_[link].other_than(player);
+      }
+      if (walks[player] == start) turn_ring(player);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool sure(Index index) const {
+    const Link& link = links_[index];
+    return link.one_way() && link.allowed[kTied] && tally_.sure_of(index, link.state);
+  }
+
+  template <class Test>
+  [[nodiscard]] bool any_beside(const Link& link, const Test& test) const {
+    return std::any_of(link.sides.begin(), link.sides.end(), [&](Player player) {
+      return std::any_of(links_.of(player).begin(), links_.of(player).end(), test);
+    });
+  }
+
+  [[nodiscard]] State reversed(Index index) const {
+    return links_[index].state == kFirstAnswers ? kSecondAnswers : kFirstAnswers;
+  }
+
+  /// The chance of a reading that costs so much, against the one that stands.
+  static double chance(double cost) { return 1 / (1 + std::exp(std::max(cost, 0.0) / 2)); }
+
+  double cost_of(Index index, State state) {
+    chain_.data().team.checkpoint();
+    States wanted = only(links_[index].state);
+    wanted[state] = true;
+    const PerState misfits = chain_.judge(index, wanted);
+    return chain_.credit() * (misfits[state] - misfits[links_[index].state]);
+  }
+
+  void follow(Index index, State state, double spent) {
+    spent += cost_of(index, state);
+    const Index depth = chain_.n_trials();
+    if (!std::isfinite(spent) || chance(spent) < kDoubt || depth > kLongestRun) return;
+    if (depth > 0) tally_.reverse(index, chance(spent), chain_.fit(state));
+    chain_.try_state(index, state);
+    for (const Player player : links_[index].sides) {
+      for (const Index next : links_.of(player)) {
+        if (next != index && sure(next)) follow(next, reversed(next), spent);
+      }
+    }
+    chain_.undo_trials(depth);
+  }
+
+  /// The link to a player's one source within a period, if it has one and that is sure, or else -1.
+  [[nodiscard]] Index only_source(Player player) const {
+    Index found = -1;
+    for (const Index index : links_.of(player)) {
+      const Link& link = links_[index];
+      if (!link.inside || !answers(link.state, link.sides[0] == player ? 0 : 1)) continue;
+      if (found >= 0 || !sure(index)) return -1;
+      found = index;
+    }
+    return found;
+  }
+
+  void turn_ring(Player start) {
+    std::vector<Index> ring;
+    for (Player player = start; ring.empty() || player != start; player = links_[ring.back()].other_than(player))
+      ring.push_back(only_source(player));
+    double spent = 0;
+    std::vector<Link::Fit> fits;
+    for (const Index index : ring) {
+      spent += cost_of(index, reversed(index));
+      if (!std::isfinite(spent)) break;
+      chain_.try_state(index, reversed(index));
+    }
+    for (Index place = 0; place < length(ring) && std::isfinite(spent); ++place) {
+      spent += cost_of(ring[place], links_[ring[place]].state);
+      if (std::isfinite(spent)) fits.push_back(chain_.fit(links_[ring[place]].state));
+    }
+    chain_.undo_trials(0);
+    if (!std::isfinite(spent) || chance(spent) < kDoubt) return;
+    for (Index place = 0; place < length(ring); ++place) tally_.reverse(ring[place], chance(spent), fits[place]);
+  }
+
+  Chain& chain_;
+  const Links& links_;
+  Tally& tally_;
+};
+
+}  // namespace
+
+void allow_for_reversals(Chain& chain, Tally& tally) {
+  chain.settle(tally.modes());
+  Reverser reverser(chain, tally);
+  reverser.turn_rings();
+  for (Index index = 0; index < chain.links().size(); ++index) reverser.start_from(index);
+}
+
+}  // namespace nashgraph
