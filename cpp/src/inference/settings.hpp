@@ -32,7 +32,7 @@ constexpr double kMost = 0.75;
 /// which one common shock makes too, they must meet the second. The third is a correlation of 0.4,
 /// which is too loose to tell from shocks in any case.
 constexpr double kTight = 1.0 / 6;
-constexpr double kTightPairs = 0.1;
+constexpr double kTightPairs = 0.05;
 constexpr double kLoosest = 0.6;
 
 /// PooledNoise::sharing is 1 under measurement noise, and 0 if the sources are exact. Loose

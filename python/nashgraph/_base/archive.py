@@ -77,7 +77,7 @@ def read(path: FilePath, kind: str, version: int, build: Callable[[Archive], _Co
                         f"reads up to version {version}; upgrade nashgraph to open a newer file"
                     )
                 return build(archive)
-        except (MemoryError, ImportError):
+        except MemoryError, ImportError:
             raise
         except Exception as error:  # Damage can surface as almost any error of the parsers.
             raise ValueError(

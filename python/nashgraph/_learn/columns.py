@@ -49,6 +49,11 @@ class Columns:
     def excerpt(self) -> Columns:
         return replace(self, series=self.series.excerpt())
 
+    def of_players(self, players: Ints) -> Columns:
+        k = self.n_actions
+        kept = (players[:, None] * k + np.arange(k)).ravel()
+        return Columns(self.series.take(kept), k, self.efficiency[kept], self.units[kept])
+
     def compacted(self) -> Columns:
         """Drop the rows without weight, if they are worth a copy. Time is then no longer whole."""
         used = np.flatnonzero(self.weight)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .delays import find_delays
-from .description import MOST_SERIES, description_length
+from .description import MOST_SERIES, length_of_shocks
 from .history import history
 from .lasso import Lasso, cross_validated
 from .method import Estimate
 from .options import Options
+from .relations import contested, find_relations
 from .selection import Selection
 from .shock_count import find_shocks, fixed_shocks
 from .whitening import Whitened
@@ -25,11 +26,13 @@ class Found(NamedTuple):
     whitened: Whitened
     estimate: Estimate
 
-    @property
-    def n_linked(self) -> int:
-        """The pairs of players that are linked, either way and at any delay."""
+    def length(self, whole: Whitened) -> float:
+        """Return how briefly they describe the surprises from which no common shock was taken."""
         terms = self.estimate.terms
-        return np.unique(np.sort([terms.sources, terms.targets], axis=0), axis=1).shape[1]
+        terms = terms._replace(
+            weights=terms.weights * terms.ratios(self.whitened.units / whole.units)
+        )
+        return length_of_shocks(whole.columns, terms, self.whitened.loadings.shape[1])
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,11 @@ class Search:
             return self._shocks(whitened, None)
         # Only one filter for all series keeps exact relations, so they are sought under that.
         shared, relations = self._common(self.whiten(True))
-        relations = relations or self._relations(shared)
+        relations = (
+            contested(relations, shared.columns, options.scope)
+            if relations
+            else self._relations(shared)
+        )
         return (
             Found(shared, relations)
             if relations.noise_model
@@ -84,7 +91,7 @@ class Search:
 
     def _relations(self, whitened: Whitened) -> Estimate:
         """Return the relations under measurement noise, or else why there are none."""
-        return Selection(self.options.scope, "if measured").estimate(whitened.columns)
+        return find_relations(whitened.columns, self.options.scope)
 
     def _shocks(self, whitened: Whitened, status: str | None) -> Found:
         """Find links under private shocks. Without a `status`, measurement noise may still win.
@@ -92,18 +99,22 @@ class Search:
         A dense or delayed game can pass for a common shock. So where that is affordable, the search
         is run with the shocks left in too, and stands if it links no more pairs and fits better.
         """
-        contested = self.options.common_shocks is None and len(whitened.scale) <= MOST_SERIES
-        whole = whitened.copy() if contested and not whitened.has_own_controls else None
+        dense = self.options.common_shocks is None and len(whitened.scale) <= MOST_SERIES
+        whole = whitened.copy() if dense and not whitened.has_own_controls else None
         whitened, relations = self._common(whitened, status is None)
         if relations is not None:
-            return Found(whitened, relations)
+            if (
+                relations := contested(relations, whitened.columns, self.options.scope)
+            ).noise_model:
+                return Found(whitened, relations)
+            return self._shocks(whitened, relations.status)
         found = self._links(whitened, status)
         if whole is None or whitened.common is None or found.estimate.noise_model != "shocks":
             return found
         rival = self._links(whole, found.estimate.status)
-        if rival.n_linked > found.n_linked:
+        if rival.estimate.terms.n_linked > found.estimate.terms.n_linked:
             return found
-        return min(found, rival, key=lambda own: description_length(whole, *own))
+        return min(found, rival, key=lambda own: own.length(whole))
 
     def _links(self, whitened: Whitened, status: str | None) -> Found:
         scope, delays, controls = self.options.scope, self.options.delays, None
@@ -122,4 +133,6 @@ class Search:
         method = Selection(scope, "auto" if status is None else "shocks", delays, controls)
         unfiltered = history(whitened, controls, delays, scope.limits)
         estimate = method.among(columns, None, unfiltered, self._progress)
+        if (estimate := contested(estimate, columns, scope)).noise_model is None:
+            return self._links(whitened, estimate.status)
         return Found(whitened, replace(estimate, status=status or estimate.status))

@@ -43,6 +43,18 @@ class Terms(NamedTuple):
     def keep(self, kept: Any) -> Terms:
         return Terms(*(column[kept] for column in self))
 
+    def among(self, players: Ints) -> Terms:
+        """Return the responses that lie wholly among some rising players, numbered afresh."""
+        broken = self.targets[~np.isin(self.sources, players)]
+        own = self.keep(np.isin(self.targets, np.setdiff1d(players, broken)))
+        targets, sources = np.searchsorted(players, [own.targets, own.sources])
+        return own._replace(targets=targets, sources=sources)
+
+    @property
+    def n_linked(self) -> int:
+        """The pairs of players that are linked, either way and at any delay."""
+        return np.unique(np.sort([self.sources, self.targets], axis=0), axis=1).shape[1]
+
     def pairs(self, n_players: int) -> Ints:
         """Return the `codes` of the edges among the players."""
         return self.targets * np.int64(n_players) + self.sources

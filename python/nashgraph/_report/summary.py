@@ -24,6 +24,7 @@ _REASONS = {
     "imposed": "noise_model asked for it",
     "loose relations": "the others leave too much of each player unexplained for measurement noise",
     "residuals spread": "the residuals reach other players, which measurement noise would not",
+    "shocks fit better": "the relations are tight, but responses to shocks describe them better",
     "exact sources": "the players whom others follow show no measurement noise",
 }
 
