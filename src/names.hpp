@@ -28,7 +28,8 @@ constexpr Name<Quantity> kQuantities[] = {{Quantity::kBestResponse, "best respon
 constexpr Name<NoiseModel> kModels[] = {{NoiseModel::kAutomatic, "auto"},
                                         {NoiseModel::kMeasurement, "measurement"},
                                         {NoiseModel::kShocks, "shocks"},
-                                        {NoiseModel::kIfMeasured, "if measured"},
+                                        {NoiseModel::kShocksDraft, "draft"},
+{NoiseModel::kIfMeasured, "if measured"},
                                         {NoiseModel::kNone, "none"}};
 
 constexpr Name<Direction> kDirections[] = {{Direction::kOneWay, "one-way"},

@@ -16,6 +16,7 @@ enum class NoiseModel : std::uint8_t {
   kAutomatic,    ///< Measurement if the data bear it out, and otherwise shocks.
   kMeasurement,  ///< x = W x holds exactly, and each series is seen with noise of its own.
   kShocks,       ///< x = W x + u, with shocks u that are independent across players.
+  kShocksDraft,  ///< The one network that the search under shocks ends at, without its doubts.
   kIfMeasured,   ///< Measurement if the data bear it out, and otherwise as kNone.
   kNone,         ///< No model: each player's best predictors.
 };

@@ -3,6 +3,8 @@
 // Every statistical setting of the core, with its reason. Limits on work and allowances for
 // round-off stand beside the code that they serve.
 
+#include <cstdlib>
+#define ENV(name, value) ([&] { static const char* s = std::getenv(name); static const double v = s ? std::atof(s) : 0; return s ? v : (value); }())
 namespace nashgraph {
 
 // ---- What counts as evidence
@@ -94,6 +96,9 @@ constexpr double kDoubt = 0.1;
 /// Before any link is seen, one is expected to explain this much of a shock, as a correlation, and
 /// the two weights of a mutual link to differ from their mean by this share of it.
 constexpr double kTypicalLink = 0.3;
+
+/// The share of a link's evidence by which a slightly wrong model can favour one of its directions.
+constexpr double kMissed = 0.002;
 
 // ---- Memory and inertia
 

@@ -133,7 +133,7 @@ Selection choose(const Observations& data, const Cache& cache, const std::vector
     record(predict(data, pools), data, selection);
     return selection;
   }
-  if (wanted != NoiseModel::kShocks) {
+  if (wanted != NoiseModel::kShocks && wanted != NoiseModel::kShocksDraft) {
     const std::vector<Response> predictions = predict(data, pools);
     RelationSearch relations(data, cache, pools, predictions);
     selection.status = relations.run(wanted == NoiseModel::kMeasurement);

@@ -11,6 +11,7 @@ constexpr Index kNone = -1;
 }  // namespace
 
 double SubsetSearch::score_with_toggled(Index block) {
+  if (!barred_.empty() && barred_[block] != 0) return HUGE_VAL;
   const Regression::Fit* fit = regression_.preview(block);
   return fit == nullptr ? HUGE_VAL : criterion_.score(*fit);
 }
@@ -27,6 +28,15 @@ SubsetSearch::Blocks SubsetSearch::members() const {
     if (regression_.contains(block)) blocks.push_back(block);
   }
   return blocks;
+}
+
+bool SubsetSearch::allow(Index block, bool allowed) {
+  barred_.resize(regression_.n_blocks());
+  barred_[block] = allowed ? 0 : 1;
+  const double before = score();
+  const bool changes = allowed ? score_with_toggled(block) < before - kLeastGain : regression_.contains(block);
+  if (changes) regression_.toggle(block);
+  return changes;
 }
 
 bool SubsetSearch::try_adding(Index block) {

@@ -39,6 +39,10 @@ class SubsetSearch {
   /// Drops the least useful block while that lowers the score, else adds the most useful one.
   void add_and_drop();
 
+  /// Lets a block join S, or keeps it out. Returns whether S changed: it takes the block in at once
+  /// if that lowers the score.
+  bool allow(Index block, bool allowed);
+
   [[nodiscard]] double score() { return criterion_.score(regression_.fit()); }
 
   /// S without the known neighbours.
@@ -51,6 +55,7 @@ class SubsetSearch {
   Regression& regression_;
   Index n_fixed_;
   Criterion& criterion_;
+  std::vector<char> barred_;  // Per block, once any is.
 };
 
 }  // namespace nashgraph

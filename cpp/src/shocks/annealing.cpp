@@ -8,6 +8,7 @@
 #include "inference/levels.hpp"
 #include "inference/settings.hpp"
 #include "shocks/kicks.hpp"
+#include "shocks/ordering.hpp"
 #include "shocks/overdispersion.hpp"
 
 namespace nashgraph {
@@ -65,8 +66,8 @@ bool climb_tied(Chain& chain) {
   return chain.share_tied() > kTiesStay;
 }
 
-void anneal(Chain& chain, bool try_ties) {
-  if (!climb(chain, try_ties ? kMostlyTied : 1) && !climb_tied(chain)) climb(chain);
+/// Kicks the chain out of local optima, and lowers its credit as far as its misfit asks.
+void polish(Chain& chain) {
   chain.test_tails();
   if (chain.allows_free()) kick_out_of_local_optima(chain);
   while (true) {
@@ -74,6 +75,19 @@ void anneal(Chain& chain, bool try_ties) {
     if (credit >= 0.7 * chain.credit()) return;
     sweep_at(chain, std::max(credit, chain.credit() / 2));
   }
+}
+
+/// Adds to each pool the players most correlated with its own, among those that it may answer to.
+std::vector<Pool> widened(std::vector<Pool> pools, const Links& links) {
+  constexpr Index kMostCandidates = 32;
+  for (Player player = 0; player < length(pools); ++player) {
+    for (const Index index : links.of(player)) {
+      const Link& link = links[index];
+      const bool open = link.allowed[kTied] || link.allowed[link.sides[0] == player ? kFirstAnswers : kSecondAnswers];
+      if (open && length(pools[player].players) < kMostCandidates) pools[player].block_of(link.other_than(player));
+    }
+  }
+  return pools;
 }
 
 /// Minus twice the whole Gaussian log likelihood, at this credit, plus the links' prices.
@@ -107,22 +121,37 @@ double total_score(const Chain& chain, double credit) {
 }  // namespace
 
 // In a small game a whole cycle can settle backwards, which no local move undoes. There, further
-// chains are affordable, until one comes to the best score a second time.
+// chains are affordable, until one comes to the best score a second time. The second starts from a
+// network without cycles, and the rest start as the best so far did.
 std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules,
                                   const std::vector<Pool>& pools) {
   constexpr Index kActionsInAll = 540;
-  constexpr Index kMostChains = 8;
   constexpr double kSameScore = 10;  // About what one doubtful link makes of it.
-  const Index chains = std::min(kActionsInAll / data.reader.n_columns(), kMostChains);
+  const Index most = data.problem.model == NoiseModel::kShocksDraft ? 2 : 8;
+  const Index chains = std::min(kActionsInAll / data.reader.n_columns(), most);
   auto best = std::make_unique<Chain>(data, rules, pools, 0);
-  anneal(*best, true);
+  if (!climb(*best, kMostlyTied) && !climb_tied(*best)) climb(*best);
+  polish(*best);
   if (best->share_tied() > kTiesStay) return best;
+  bool ordered = false;  // Whether the best one started from an order of the players.
   for (Index number = 1; number < chains && best->allows_free(); ++number) {
     auto chain = std::make_unique<Chain>(data, rules, pools, number);
-    anneal(*chain, false);
+    const bool ordering = ordered || number == 1;
+    if (ordering) {
+      chain->restart(acyclic_rows(data, widened(pools, chain->links()), number - 1));
+      sweep_at(*chain, best->credit());
+      chain->test_tails();
+      sweep_at(*chain, due_credit(*chain, 1));
+    } else {
+      climb(*chain);
+    }
+    polish(*chain);
     const double credit = std::min(best->credit(), chain->credit());
     const double gain = total_score(*best, credit) - total_score(*chain, credit);
-    if (gain > 0) best = std::move(chain);
+    if (gain > 0) {
+      best = std::move(chain);
+      ordered = ordering;
+    }
     if (std::abs(gain) < kSameScore) break;
   }
   return best;

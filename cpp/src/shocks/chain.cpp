@@ -61,6 +61,23 @@ void Chain::restart() {
   allows_free_ = false;
 }
 
+void Chain::restart(const std::vector<Network::Row>& rows) {
+  restart();
+  for (Player player = 0; player < length(rows); ++player) {
+    Network::Row row = rows[player];
+    for (const Player source : rows[player].sources) {
+      const Index index = links_.between(player, source);
+      const State state = index >= 0 && links_[index].sides[0] == player ? kFirstAnswers : kSecondAnswers;
+      if (index >= 0 && links_[index].allowed[state] && !links_[index].linked()) {
+        links_.set_state(index, state);
+      } else {
+        row.drop(source);
+      }
+    }
+    network_.set_row(player, row);
+  }
+}
+
 void Chain::credit(double share) {
   credit_ = share;
   allows_free_ = allows_free_ || share * links_.count() > kLongPanel;
@@ -96,9 +113,10 @@ PerState Chain::judge(Index index, States wanted) {
   if (wanted[kTied] && phase_ == Phase::kTies)
     wanted[kFirstAnswers] = wanted[kSecondAnswers] = wanted[kFree] = false;
   if (wanted[kTied] && phase_ == Phase::kSampling) wanted[kFirstAnswers] = wanted[kSecondAnswers] = true;
+  wanted[kUnlinked] = wanted[kUnlinked] || phase_ == Phase::kSampling;
   const bool shaped = link.inside && (shaped_[link.sides[0]] != 0 || shaped_[link.sides[1]] != 0);
   return judges_.own().judge(link, wanted, {equations(), shaped ? &tails_ : nullptr,
-                                            kPromising * prior_.price(link), prior_.block_price(link) / 2});
+                                            kPromising * prior_.price(link), prior_.block_price(link) / 2, phase_ == Phase::kSampling});
 }
 
 double Chain::current_score(Index index) {
@@ -156,7 +174,7 @@ Chain::Move Chain::propose(Index index) {
     if (std::isfinite(link.misfits[state])) link.fits[state] = fit(static_cast<State>(state));
   }
   const State state = drawn(index);
-  const double gain = link.misfits[kUnlinked] - *std::min_element(link.misfits.begin() + 1, link.misfits.end());
+  const double gain = link.misfits[kUnlinked] - link.misfits[best_linked(link.misfits)];
   link.inflation = screened && state == kUnlinked && gain > 0 && std::isfinite(link.leftover)
                        ? gain / link.leftover
                        : HUGE_VAL;

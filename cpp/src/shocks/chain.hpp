@@ -25,6 +25,10 @@ class Chain {
 
   /// Unlinks every couple.
   void restart();
+
+  /// Starts from these rows instead, as far as the links allow.
+  void restart(const std::vector<Network::Row>& rows);
+
   void enter(Phase phase) { phase_ = phase; }
 
   /// Credits the likelihood with this share of the observations, and has every link judged anew.

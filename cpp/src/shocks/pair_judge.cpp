@@ -18,6 +18,15 @@ double loop_price(State state, double loop, Index k) {
   return state == kTied ? 0 : -kLoopPrice * static_cast<double>(k) * std::log1p(-loop);
 }
 
+// No model is exact, and what it misses of a link grows with the panel as fast as the link's own
+// evidence does. So the differences between the link's states count only beside that evidence.
+void blur_directions(PerState& misfits) {
+  const double best = misfits[best_linked(misfits)];
+  const double gain = misfits[kUnlinked] - best;
+  for (int state = 1; state < kStates && std::isfinite(gain); ++state)
+    misfits[state] = best + (misfits[state] - best) / (1 + ENV("BLUR", kMissed) * std::max(gain, 0.0));
+}
+
 double typical_count(const Observations& data) {
   return *std::max_element(data.problem.counts.begin(), data.problem.counts.end());
 }
@@ -106,7 +115,7 @@ double PairJudge::current(const Couple& couple, State state) {
   misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))), k);
   for (int side = 0; shaped_ && shapes_ && side < 2; ++side)
     misfit -= shapes_->gain(couple.sides[side], network_.row(couple.sides[side]));
-  return misfit;
+  return misfit + (shaped_ && state == kUnlinked ? withheld_ : 0);
 }
 
 double PairJudge::leftover(const Couple& couple) {
@@ -164,16 +173,26 @@ PerState PairJudge::judge(const Couple& couple, const States& wanted, const Evid
   }
   for (int side = 0; side < 2 && equations[side] != nullptr; ++side)
     subtract(misfits, side, [&](const Network::Row& own) { return count_ * equations[side]->excess(own); });
-  const double best = *std::min_element(misfits.begin() + 1, misfits.end());
-  if (evidence.tails == nullptr || (std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
-    return misfits;
+  const double best = misfits[best_linked(misfits)];
+  if (evidence.tails != nullptr && !(std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
+    add_shapes(couple, *evidence.tails, misfits);
+  if (evidence.cautious) blur_directions(misfits);
+  return misfits;
+}
 
-  if (!shapes_) shapes_.emplace(*evidence.tails);
+// Actions with few values are farthest from normal when nothing is taken from them, though they are
+// correlated. So shape may choose among the links, but may not speak for having none.
+void PairJudge::add_shapes(const Couple& couple, const Tails& tails, PerState& misfits) {
+  if (!shapes_) shapes_.emplace(tails);
   shaped_ = true;
   shapes_->select_rows(players_);
+  const PerState normal = misfits;
   for (int side = 0; side < 2; ++side)
     subtract(misfits, side, [&](const Network::Row& own) { return shapes_->gain(couple.sides[side], own); });
-  return misfits;
+  const State best = best_linked(misfits);
+  const double favour = (misfits[best] - normal[best]) - (misfits[kUnlinked] - normal[kUnlinked]);
+  withheld_ = std::isfinite(favour) ? std::max(favour, 0.0) : 0;
+  misfits[kUnlinked] += withheld_;
 }
 
 Network::Row PairJudge::row(State state, int side) const {

@@ -21,6 +21,10 @@ inline States only(State state) {
   return wanted;
 }
 
+inline State best_linked(const PerState& misfits) {
+  return static_cast<State>(std::min_element(misfits.begin() + 1, misfits.end()) - misfits.begin());
+}
+
 /// Two players who might be linked.
 struct Couple {
   std::array<Player, 2> sides{};
@@ -36,6 +40,7 @@ struct Evidence {
   const Tails* tails = nullptr;          ///< Used if the couple gains at least `promising`.
   double promising = 0;
   double worthwhile = 0;  ///< The gain that a second block of weights must be able to make.
+  bool cautious = false;  ///< Whether to allow for a model that is not exact.
 };
 
 /// Compares the states of one couple at a time, in the network as it stands. Each thread has one.
@@ -68,6 +73,7 @@ class PairJudge {
   void list_players(const Couple& couple);
   MatrixView gather(const Couple& couple);
   std::array<MatrixView, 2> gather(const Couple& couple, const std::array<const Equation*, 2>& equations);
+  void add_shapes(const Couple& couple, const Tails& tails, PerState& misfits);
   template <class Gain>
   void subtract(PerState& misfits, int side, const Gain& gain) const;
   Matrix residual_covariance(const Couple& couple, const MatrixView& covariance);
@@ -86,7 +92,8 @@ class PairJudge {
   Matrix responses_;
   Matrix residuals_;  // The two residuals, as combinations of those players' columns.
   double count_ = 0;
-  bool shaped_ = false;  // Whether the last judgement used the tails.
+  bool shaped_ = false;  // Whether the last judgement used the tails,
+  double withheld_ = 0;  // and how much of their gain kUnlinked was denied.
 };
 
 }  // namespace nashgraph

@@ -80,7 +80,7 @@ void Prior::learn_terms() {
     const Lean leant = lean(link.misfits);
     tied += own[kTied];
     free += own[kFree];
-    leans += own[kTied] * (leant.mean * leant.mean + leant.variance);
+    leans += own[kTied] * (leant.mean * leant.mean + marginal_variance(link, leant));
   }
   shape_prices_[kTied] = price_of(tied / (tied + free));
   shape_prices_[kFree] = price_of(free / (tied + free));
@@ -141,6 +141,21 @@ Lean Prior::lean(const PerState& misfits) const {
   const double precision = std::max(bend, 0.0) + 1 / lean_variance_;
   const double mean = std::clamp(-slope / (2 * precision), -1.0, 1.0);
   return {mean, 1 / precision, (slope + precision * mean) * mean + std::log(precision * lean_variance_)};
+}
+
+// Two links that meet show only the sum of their leans. With m others at one end, the share
+// 1 - 1 / (2 m - 1) of the information is left. Along a path, where that is 0, the prior anchors them.
+double Prior::marginal_variance(const Link& link, const Lean& lean) const {
+  Index others = 0;
+  for (const Player player : link.sides) {
+    const std::vector<Index>& own = links_.of(player);
+    const auto beside = [&](Index index) { return links_[index].state >= kTied && &links_[index] != &link; };
+    others = std::max<Index>(others, std::count_if(own.begin(), own.end(), beside));
+  }
+  if (others == 0 || lean.variance == 0) return lean.variance;
+  const double prior = 1 / lean_variance_;
+  const double bend = std::max(1 / lean.variance - prior, 0.0);
+  return 1 / std::max(prior + bend * (1 - 1 / static_cast<double>(2 * others - 1)), std::sqrt(prior * (prior + 2 * bend)));
 }
 
 PerState Prior::scores(const Link& link, const PerState& misfits) const {

@@ -45,6 +45,9 @@ class Prior {
   [[nodiscard]] PerState scores(const Link& link, const PerState& misfits) const;
   [[nodiscard]] Lean lean(const PerState& misfits) const;
 
+  /// The variance of a link's lean, once the leans of the links beside it are unknown too.
+  [[nodiscard]] double marginal_variance(const Link& link, const Lean& lean) const;
+
   /// Of the link's states, and of its family's patterns, given its last misfits.
   [[nodiscard]] PerState chances(const Link& link) const;
   [[nodiscard]] PerPattern chances(const Family& family) const;

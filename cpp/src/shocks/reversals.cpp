@@ -12,17 +12,13 @@ constexpr Index kLongestRun = 500;  // Bounds the depth of the recursion.
 
 class Reverser {
  public:
-  Reverser(Chain& chain, Tally& tally) : chain_(chain), links_(chain.links()), tally_(tally) {}
+  Reverser(Chain& chain, Tally& tally) : chain_(chain), links_(chain.links()), tally_(tally), reached_(links_.size()) {}
 
   /// Gives a link whose direction is in doubt each direction, and follows what that sets free.
   void start_from(Index index) {
     const Link& link = links_[index];
-    if (!link.linked() || !link.allowed[kTied] || sure(index) ||
-        !any_beside(link, [&](Index other) { return sure(other); }))
-      return;
-    for (const State state : {kFirstAnswers, kSecondAnswers}) {
-      follow(index, state, 0);
-    }
+    if (!link.linked() || !link.allowed[kTied] || reached_[index] != 0 || sure(index)) return;
+    for (const Player player : link.sides) follow(index, player, 0);
   }
 
   /// Reverses, as a whole, each ring of players who have one source apiece.
@@ -44,13 +40,6 @@ class Reverser {
     return link.one_way() && link.allowed[kTied] && tally_.sure_of(index, link.state);
   }
 
-  template <class Test>
-  [[nodiscard]] bool any_beside(const Link& link, const Test& test) const {
-    return std::any_of(link.sides.begin(), link.sides.end(), [&](Player player) {
-      return std::any_of(links_.of(player).begin(), links_.of(player).end(), test);
-    });
-  }
-
   [[nodiscard]] State reversed(Index index) const {
     return links_[index].state == kFirstAnswers ? kSecondAnswers : kFirstAnswers;
   }
@@ -66,16 +55,21 @@ class Reverser {
     return chain_.credit() * (misfits[state] - misfits[links_[index].state]);
   }
 
-  void follow(Index index, State state, double spent) {
+  /// Makes one player of a link the only one who answers. The other may then answer to someone else.
+  void follow(Index index, Player target, double spent) {
+    const Link& link = links_[index];
+    const State state = link.sides[0] == target ? kFirstAnswers : kSecondAnswers;
     spent += cost_of(index, state);
     const Index depth = chain_.n_trials();
     if (!std::isfinite(spent) || chance(spent) < kDoubt || depth > kLongestRun) return;
-    if (depth > 0) tally_.reverse(index, chance(spent), chain_.fit(state));
+    if (state != link.state && sure(index)) tally_.reverse(index, chance(spent), chain_.fit(state));
+    reached_[index] = 1;
     chain_.try_state(index, state);
-    for (const Player player : links_[index].sides) {
-      for (const Index next : links_.of(player)) {
-        if (next != index && sure(next)) follow(next, reversed(next), spent);
-      }
+    const Player source = link.other_than(target);
+    for (const Index next : links_.of(source)) {
+      const Link& beyond = links_[next];
+      if (reached_[next] == 0 && beyond.allowed[kTied] && answers(beyond.state, beyond.sides[0] == source ? 1 : 0))
+        follow(next, source, spent);
     }
     chain_.undo_trials(depth);
   }
@@ -92,21 +86,29 @@ class Reverser {
     return found;
   }
 
+  /// Reverses each link in turn, refits them all, and returns the cost of the reversals.
+  double turn(const std::vector<Index>& ring, std::vector<Link::Fit>& fits) {
+    double spent = 0;
+    for (const bool reversing : {true, false}) {
+      for (const Index index : ring) {
+        const State state = reversing ? reversed(index) : links_[index].state;
+        spent += cost_of(index, state);
+        if (!std::isfinite(spent)) return HUGE_VAL;
+        chain_.try_state(index, state);
+        if (!reversing) fits.push_back(chain_.fit(state));
+      }
+    }
+    return spent;
+  }
+
+  // Until the ring closes, its weights are not those of a ring. That costs the same each way.
   void turn_ring(Player start) {
     std::vector<Index> ring;
     for (Player player = start; ring.empty() || player != start; player = links_[ring.back()].other_than(player))
       ring.push_back(only_source(player));
-    double spent = 0;
     std::vector<Link::Fit> fits;
-    for (const Index index : ring) {
-      spent += cost_of(index, reversed(index));
-      if (!std::isfinite(spent)) break;
-      chain_.try_state(index, reversed(index));
-    }
-    for (Index place = 0; place < length(ring) && std::isfinite(spent); ++place) {
-      spent += cost_of(ring[place], links_[ring[place]].state);
-      if (std::isfinite(spent)) fits.push_back(chain_.fit(links_[ring[place]].state));
-    }
+    const double there = turn(ring, fits);
+    const double spent = std::isfinite(there) ? (there - turn({ring.rbegin(), ring.rend()}, fits)) / 2 : there;
     chain_.undo_trials(0);
     if (!std::isfinite(spent) || chance(spent) < kDoubt) return;
     for (Index place = 0; place < length(ring); ++place) tally_.reverse(ring[place], chance(spent), fits[place]);
@@ -115,6 +117,7 @@ class Reverser {
   Chain& chain_;
   const Links& links_;
   Tally& tally_;
+  std::vector<char> reached_;  // Per link.
 };
 
 }  // namespace

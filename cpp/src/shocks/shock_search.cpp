@@ -59,8 +59,9 @@ void distrust_fragile_links(Chain& chain) {
     if (!link.allowed[kUnlinked]) continue;
     // Under normal shocks, the jackknife's variance has a relative variance of 8 / count.
     const double share = 1 / std::max(edge.inflation - std::sqrt(8 / link.count), 1.0);
-    const double leaked = leak * std::min(best[link.sides[0]], best[link.sides[1]]);
-    const bool coincidence = edge.carriers <= kHandful && link.linked();
+    const double beside = std::min(best[link.sides[0]], best[link.sides[1]]);
+    const double leaked = edge.evidence < beside ? leak * beside : 0;
+    const bool coincidence = edge.carriers <= kHandful && edge.evidence * edge.inflation > 2 * kHandful;
     chain.distrust(index, share, coincidence ? HUGE_VAL : std::max(leaked - chain.prior().price(link), 0.0));
   }
 }
@@ -80,6 +81,25 @@ Tally sample(Chain& chain) {
   }
   allow_for_reversals(chain, tally);
   return tally;
+}
+
+/// The chain's network as it stands.
+std::vector<Response> draft(const Chain& chain) {
+  const Index k = chain.data().k();
+  std::vector<Response> responses(chain.data().problem.n_inside());
+  for (const Link& link : chain.links().all()) {
+    for (int side = 0; side < 2; ++side) {
+      if (!answers(link.state, side)) continue;
+      Edge& edge = responses[link.sides[side]].edges.emplace_back();
+      edge.source = link.sides[1 - side];
+      edge.weights = chain.network().row(link.sides[side]).on(edge.source);
+      edge.evidence = std::isfinite(link.gain()) ? std::max(link.gain(), 0.0) : 0;
+      edge.covariance = Matrix::Identity(k, k) / link.count;
+      edge.direction = link.one_way() ? Direction::kOneWay : link.state == kFree ? Direction::kMutual : Direction::kUndetermined;
+      edge.probability = 1;
+    }
+  }
+  return responses;
 }
 
 bool believed(const Claim& claim) { return 2 * claim.probability >= 1 && claim.weights.size() > 0; }
@@ -131,6 +151,7 @@ Response respond(Chain& chain, Refitter& refitter, Player target, const std::vec
 std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& rules,
                                    const std::vector<Pool>& pools) {
   const std::unique_ptr<Chain> chain = best_chain(data, rules, pools);
+  if (data.problem.model == NoiseModel::kShocksDraft) return draft(*chain);
   chain->shortlist();
   distrust_fragile_links(*chain);
   std::vector<std::vector<Claim>> claims = sample(*chain).claims();

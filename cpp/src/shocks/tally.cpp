@@ -43,6 +43,7 @@ void Tally::count_sweep() {
     const Link& link = links[index];
     const PerState chances = prior.chances(link);
     const Lean lean = prior.lean(link.misfits);
+    const double variance = prior.marginal_variance(link, lean);
     for (int number = 0; number < kStates; ++number) {
       const auto state = static_cast<State>(number);
       if (chances[state] == 0) continue;
@@ -55,7 +56,7 @@ void Tally::count_sweep() {
         const Matrix& first = link.fits[kFirstAnswers].weights[side];
         const Matrix& second = link.fits[kSecondAnswers].weights[side];
         const auto [to_first, to_second, to_tie] = lean.blend();
-        links_[index].sides[side].squares += chances[state] * lean.variance * ((first - second) / 2).cwiseAbs2();
+        links_[index].sides[side].squares += chances[state] * variance * ((first - second) / 2).cwiseAbs2();
         weights = to_first * first + to_second * second + to_tie * weights;
       }
       links_[index].add(state, chances[state], fit);

@@ -23,6 +23,9 @@ SAMPLED_SERIES = 64
 ALARMS = 0.01
 """The share of ordinary residuals that pass the threshold of an alarm."""
 
+REPORTED = 0.05
+"""The least chance of a link that is kept among the doubtful ones, as in the core."""
+
 # Cleaning
 
 USUAL_CODES = (-99.0, -999.0, -9999.0, -99999.0)

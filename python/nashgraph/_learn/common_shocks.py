@@ -7,13 +7,15 @@ are not there. So the estimate is shrunk, by just enough to give that covariance
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.arguments import Floats
 from .._data.series import Series, dot, ratio
 
+ECHOES = 1, 2  # The delays at which a shock's echo is allowed for.
 _LEAST_OWN = 0.005  # Of a series' variance, that is taken to be its own.
 _FEW_PER_SHOCK = 8  # Players, among whom a single robust fit may end in a local optimum.
 _WORK = 20_000  # Pairs of series, over all the fits that then run side by side.
@@ -23,13 +25,30 @@ _OUTLIER = 6  # The most that a pair counts for: 1 + (3.4 standard errors / 1.5)
 _MOST_EXACT = 400  # Series, up to which the links among them visibly bias plain loadings.
 
 
+class Echoes(NamedTuple):
+    """What is still felt of the common shocks of the periods before, if they persist or come late."""
+
+    first: CommonShocks  # As they were fitted to the series with their echoes.
+    slopes: Floats  # (series, shocks × delays)
+
+    @staticmethod
+    def earlier(first: CommonShocks, series: Series) -> Floats:
+        shocks = first.shocks(series)
+        guesses = replace(series, values=shocks, seen=np.ones(shocks.shape, bool))
+        return np.vstack([guesses.earlier(np.ones(1, int), delay).values for delay in ECHOES])
+
+    def remove(self, series: Series) -> None:
+        _subtract(series, self.slopes, self.earlier(self.first, series))
+
+
 @dataclass(frozen=True, eq=False)
 class CommonShocks:
-    """Subtracts loadings @ shrink @ scores @ x."""
+    """Subtracts any echoes, and then loadings @ shrink @ scores @ x."""
 
     loadings: Floats  # (series, shocks)
     scores: Floats  # (shocks, series)
     shrink: Floats  # (shocks, shocks)
+    echoes: Echoes | None = None
 
     @classmethod
     def fit(cls, series: Series, n_actions: int, start: Floats) -> CommonShocks:
@@ -44,9 +63,49 @@ class CommonShocks:
             own = np.maximum(variances - np.sum(loadings**2, axis=1), _LEAST_OWN)
         scores = (directions / root).T * (np.sqrt(np.maximum(values - 1, 1e-6)) / values)[:, None]
         left = 1 / np.maximum(values, 1)  # Of each shock's variance, given all the series.
-        if len(rows) <= min(_MOST_EXACT, rows.shape[1] / 3):
-            loadings, scores, left = _apart_from_links(rows, n_actions, loadings, left)
+        if len(rows) > min(_MOST_EXACT, rows.shape[1] / 3):
+            return cls._leaving(loadings, scores, left)
+        covariance = rows @ rows.T
+        return cls.with_loadings(
+            covariance, _robust_loadings(covariance, n_actions, loadings, rows.shape[1])
+        )
+
+    @classmethod
+    def with_loadings(cls, covariance: Floats, loadings: Floats) -> CommonShocks:
+        """Take the scores that best give such shocks among series of this covariance."""
+        scores = np.linalg.solve(covariance + 1e-6 * np.eye(len(covariance)), loadings).T
+        explained, turn = np.linalg.eigh(scores @ loadings)
+        explained, turn = explained[::-1], turn[:, ::-1]
+        # Noise in the loadings must not take away all of the variance along a shock.
+        own = np.maximum(np.diag(covariance) - np.sum(loadings**2, axis=1), _LEAST_OWN)
+        left = 1 / (1 + (1 / own) @ (loadings @ turn) ** 2)
+        excess = np.sqrt(np.minimum((1 - left / 4) / np.maximum(explained, 1e-12), 1))
+        return cls._leaving(
+            loadings @ turn * excess, (turn * excess).T @ scores, 1 - explained * excess**2
+        )
+
+    @classmethod
+    def _leaving(cls, loadings: Floats, scores: Floats, left: Floats) -> CommonShocks:
+        """`left` is the variance of each shock, given all the series."""
         return cls(loadings, scores, np.diag((1 - np.sqrt(left)) / np.maximum(1 - left, 1e-12)))
+
+    def with_echoes(self, series: Series, n_actions: int) -> CommonShocks:
+        """Allow for echoes if they pay for their slopes, and fit the shocks to what they leave."""
+        earlier = Echoes.earlier(self, series)
+        weighted = earlier * series.weight / series.weight.sum()
+        cross = (
+            series.values
+            @ weighted.T
+            / ratio(series.total(series.weight), series.weight.sum()).clip(1e-9)[:, None]
+        )
+        slopes = cross @ np.linalg.pinv(earlier @ weighted.T, hermitian=True)
+        counts = series.effective_rows()
+        if counts @ dot(slopes, cross) < len(earlier) * np.log(counts.clip(1)).sum():
+            return self
+        echoes, rest = Echoes(self, slopes), series.take(np.arange(len(slopes)))
+        echoes.remove(rest)
+        start = principal_components(scaled_rows(rest), len(self.scores))[1]
+        return replace(CommonShocks.fit(rest, n_actions, start), echoes=echoes)
 
     @property
     def shares(self) -> Floats:
@@ -65,12 +124,17 @@ class CommonShocks:
 
     def remove(self, series: Series) -> Floats:
         """Change the series in place, and return the `shocks`."""
+        if self.echoes is not None:
+            self.echoes.remove(series)
         shocks = self.shocks(series)
-        shrunk = self.shrink @ shocks
-        for part, piece in series.pieces():
-            piece.values -= self.loadings[part] @ shrunk
-            piece.clear_gaps()
+        _subtract(series, self.loadings, self.shrink @ shocks)
         return shocks
+
+
+def _subtract(series: Series, slopes: Floats, rows: Floats) -> None:
+    for part, piece in series.pieces():
+        piece.values -= slopes[part] @ rows
+        piece.clear_gaps()
 
 
 def principal_components(rows: Floats, count: int) -> tuple[Floats, Floats]:
@@ -132,17 +196,3 @@ def _robust_loadings(covariance: Floats, n_actions: int, start: Floats, count: i
         loadings = 0.3 * loadings + 0.7 * best
         loadings /= np.maximum(np.linalg.norm(loadings, axis=2, keepdims=True), 1)
     return loadings[np.argmin(np.sum(np.minimum(ratios, _OUTLIER) * apart, axis=(1, 2)))]
-
-
-def _apart_from_links(
-    rows: Floats, n_actions: int, loadings: Floats, left: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Return loadings that links do not bias, their scores, and what those leave of each shock."""
-    covariance = rows @ rows.T
-    loadings = _robust_loadings(covariance, n_actions, loadings, rows.shape[1])
-    scores = np.linalg.solve(covariance + 1e-6 * np.eye(len(rows)), loadings).T
-    explained, turn = np.linalg.eigh(scores @ loadings)
-    explained, turn = explained[::-1], turn[:, ::-1]
-    # Noise in the loadings must not take away all of the variance along a shock.
-    excess = np.sqrt(np.minimum((1 - left / 4) / np.maximum(explained, 1e-12), 1))
-    return loadings @ turn * excess, (turn * excess).T @ scores, 1 - explained * excess**2

@@ -6,16 +6,17 @@ Each length is minus twice a Gaussian log likelihood, plus the prices of the par
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats
 from .._data.series import Series, ratio
 from .._model.shocks import block_diagonal
 from .columns import Columns
-from .common_shocks import scaled_rows
+from .common_shocks import CommonShocks, scaled_rows
 from .criterion import bound
-from .shock_count import link_prices
 from .sources import Terms
 
 MOST_SERIES = 256  # The algebra here is dense.
@@ -23,38 +24,58 @@ _ROUNDS = 30  # Of factor analysis.
 _LEAST = 1e-6  # Of a shock's variance, that is taken to be its own.
 
 
-def length_of_shocks(columns: Columns, terms: Terms, n_common: int = 0) -> float:
-    """Under private shocks. The common ones are fitted afresh, to what the links leave."""
-    columns, n, k = columns.excerpt(), columns.n_players, columns.n_actions
-    series, links = columns.series, terms.links(n)
-    delays = sorted({0, *links.by_delay})
-    earlier = [series.earlier(series.strides(), delay) for delay in delays[1:]]
-    to_shocks = np.hstack(
-        [np.eye(n * k) - links.at_once, *(-links.by_delay[d].toarray() for d in delays[1:])]
-    )
-    shocks = to_shocks @ _correlations([series, *earlier]) @ to_shocks.T
+class Description(NamedTuple):
+    length: float
+    shocks: CommonShocks | None  # The common ones that it has.
 
-    own = np.einsum("iaib->iab", shocks.reshape(n, k, n, k))
-    variances, axes = np.linalg.eigh(own)
+
+def described_by_shocks(
+    columns: Columns, past: Columns, terms: Terms, most_common: int
+) -> Description:
+    """Fit common shocks to what the links leave: as many as describe it best, up to so many.
+
+    Delayed terms answer to the `past` series, from which the draft may have taken common shocks.
+    """
+    columns, n, k = columns.excerpt(), columns.n_players, columns.n_actions
+    series, before, links = columns.series, past.excerpt().series, terms.links(n)
+    delays = [delay for delay in links.by_delay if delay]
+    correlations = _correlations(
+        [series, *(before.earlier(series.strides(), own) for own in delays)]
+    )
+    at_once = np.eye(n * k) - links.at_once
+    to_shocks = np.hstack([at_once, *(-links.by_delay[delay].toarray() for delay in delays)])
+    shocks = to_shocks @ correlations @ to_shocks.T
+
+    variances, axes = np.linalg.eigh(np.einsum("iaib->iab", shocks.reshape(n, k, n, k)))
     variances = variances.clip(_LEAST**2)
     whitener = block_diagonal((axes / np.sqrt(variances)[:, None]).swapaxes(1, 2))
-    misfit = np.log(variances).sum() + _factor_misfit(whitener @ shocks @ whitener.T, n_common)
-    misfit -= 2 * np.linalg.slogdet(to_shocks[:, : n * k])[1]
-
     count, shared = (
         float(np.median(columns.counts)),
-        (terms.delays == 0) & (terms.directions != "one-way"),
+        (terms.delays == 0) & (terms.directions == "undetermined"),
     )
-    n_links = len(shared) - shared.sum() / 2
-    return count * misfit + n_links * link_prices(count, n, k) + n_common * n * k * np.log(count)
+    length = count * (np.log(variances).sum() - 2 * np.linalg.slogdet(at_once)[1])
+    length += _price(terms, len(shared) - shared.sum() / 2, count, n)
+
+    shocks = whitener @ shocks @ whitener.T
+    fits = [_factors(shocks, own) for own in range(most_common + 1)]
+    lengths = [
+        count * misfit + loadings.size * (np.log(count) + settings.LOADING_PRICE)
+        for misfit, loadings in fits
+    ]
+    best = int(np.argmin(lengths))
+    loadings = np.linalg.solve(whitener @ at_once, fits[best][1])
+    common = CommonShocks.with_loadings(correlations[: n * k, : n * k], loadings) if best else None
+    return Description(length + lengths[best], common)
 
 
 def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[float, bool]:
     """Under measurement noise of these variances. Also tell whether chance explains all the misfit.
 
     The relations say nothing of how the true actions vary otherwise. Each covariance that they leave
-    free costs what it gains on average.
+    free costs what it gains, up to the price of a parameter.
     """
+    from scipy.linalg import qr
+
     columns, n, k = columns.excerpt(), columns.n_players, columns.n_actions
     correlations, count = _correlations([columns.series]), float(np.median(columns.counts))
     rows = (np.eye(n * k) - terms.links(n).at_once)[np.isin(np.arange(n * k) // k, terms.targets)]
@@ -67,13 +88,25 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
     to_true = np.eye(n * k) - revealed @ relations
     covariance = to_true @ correlations @ to_true.T + revealed @ spread + _LEAST * np.eye(n * k)
     misfit = _misfit(covariance, correlations)
-    n_free, n_links = n * k - len(relations), terms.n_linked
-    free = n_free * (n_free - 1) / 2
-    degrees = n * k * (n * k - 1) / 2 - free
+    n_free, n_links = n * k - len(relations), len(np.unique(terms.couples))
+    degrees = (n * k * (n * k - 1) - n_free * (n_free - 1)) / 2
+    free = np.sort(qr(relations, pivoting=True, mode="r")[1][len(relations) :])
+    gains = count * np.triu(correlations[np.ix_(free, free)], 1) ** 2
     fits = count * (misfit - _misfit(correlations + _LEAST * np.eye(n * k), correlations)) < bound(
         degrees
     )
-    return count * misfit + n_links * link_prices(count, n, k) + free, bool(fits)
+    return count * misfit + _price(terms, n_links, count, n) + gains.clip(
+        max=np.log(count)
+    ).sum(), bool(fits)
+
+
+def _price(terms: Terms, n_blocks: float, count: float, n_players: int) -> float:
+    """Return the price of so many blocks of weights, and of saying which pairs are linked."""
+    from scipy.special import betaln
+
+    n_linked = len(np.unique(terms.couples[terms.sources != terms.targets]))
+    choice = -2 * betaln(n_linked + 1, n_players * (n_players - 1) / 2 - n_linked + 1)
+    return choice + n_blocks * terms.weights.shape[1] ** 2 * np.log(count)
 
 
 def _correlations(parts: list[Series]) -> Floats:
@@ -92,12 +125,12 @@ def _misfit(covariance: Floats, observed: Floats) -> float:
     return np.linalg.slogdet(covariance)[1] + np.trace(np.linalg.solve(covariance, observed))
 
 
-def _factor_misfit(correlations: Floats, count: int) -> float:
-    """Return the `_misfit` of the covariance with so many factors that fits the correlations."""
+def _factors(correlations: Floats, count: int) -> tuple[float, Floats]:
+    """Return the `_misfit` and the loadings of so many factors."""
     own, loadings = np.ones(len(correlations)), np.zeros((len(correlations), 0))
     for _ in range(_ROUNDS if count else 0):
         root = np.sqrt(own)[:, None]
         values, vectors = np.linalg.eigh(correlations / root / root.T)
         loadings = root * vectors[:, -count:] * np.sqrt((values[-count:] - 1).clip(0))
         own = np.maximum(1 - np.sum(loadings**2, axis=1), _LEAST)
-    return _misfit(loadings @ loadings.T + np.diag(own), correlations)
+    return _misfit(loadings @ loadings.T + np.diag(own), correlations), loadings

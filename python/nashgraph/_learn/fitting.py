@@ -41,12 +41,13 @@ class Fit(NamedTuple):
     cleaned: Cleaned
     whitened: Whitened
     seasonal_lags: tuple[int, ...]  # That some series' memory uses.
+    other_reading: int | None  # As in `Found`.
 
 
 def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
     cleaned = clean(panel, setting, options.rescale, options.in_time_order, options.skip)
     stages = _Stages(panel, setting, options, cleaned, _time_terms(cleaned, setting, options))
-    whitened, estimate = Search(options, stages.whiten).run()
+    whitened, estimate, other_reading = Search(options, stages.whiten).run()
     responses, unsettled = estimate.responses, np.zeros(len(panel.players), bool)
     if estimate.noise_model == "shocks":
         responses, unsettled = settling(responses)
@@ -62,7 +63,7 @@ def fit(X: Any, panel: Panel, setting: Setting, options: Options) -> Fit:
         dynamics.system,
         scatter,
     )
-    return Fit(model, cleaned, whitened, stages.terms.lags_in(whitened.dynamics))
+    return Fit(model, cleaned, whitened, stages.terms.lags_in(whitened.dynamics), other_reading)
 
 
 def _time_terms(cleaned: Cleaned, setting: Setting, options: Options) -> TimeTerms:

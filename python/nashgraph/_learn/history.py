@@ -15,6 +15,7 @@ from .._data.series import last_seen, ratio, strides
 from .._model.memory import Memory
 from .baseline import known_controls
 from .columns import Columns
+from .common_shocks import ECHOES
 from .lag_products import Timeline
 from .whitening import Whitened, blocks_of_controls
 
@@ -104,7 +105,7 @@ def _covariates(whitened: Whitened, values: Floats, limits: Limits) -> tuple[Flo
     setting, factors = whitened.series.setting, whitened.factors
     grid, time = setting.grid, Timeline.of(setting, limits).time
     means = factors.scores * whitened.units.ravel() @ values
-    earlier = [np.nan_to_num(grid.earlier(means, delay)) for delay in (1, 2)]
+    earlier = [np.nan_to_num(grid.earlier(means, delay)) for delay in ECHOES]
     known = grid.spread(np.vstack([factors.values, whitened.source.breaks]), 0)
     rows = np.vstack([known, *earlier, time, np.ones_like(time)])
     return rows, np.pad(factors.doubts, (0, len(rows) - len(factors.doubts)))

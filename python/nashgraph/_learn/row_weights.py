@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import settings
-from .._base.arguments import Floats, Ints
+from .._base.arguments import Floats, Ints, Mask
 from .._data.series import Series, dot, ratio, spread_over
 from .criterion import Criterion, bound
 
@@ -27,8 +27,11 @@ class RowWeights(NamedTuple):
     blanked: int  # Cells.
 
 
-def weigh_rows(series: Series) -> RowWeights | None:
-    """Weigh each row by its precision, and so that no cell counts for more than a wild one."""
+def weigh_rows(series: Series, wanders: Mask) -> RowWeights | None:
+    """Weigh each row by its precision, and so that no cell counts for more than a wild one.
+
+    In a series that `wanders`, a wild surprise that the next does not undo is a move, and is kept.
+    """
     used = series.seen.any(axis=0)
     if used.sum() < 2 * settings.FEW:
         return None
@@ -37,9 +40,12 @@ def weigh_rows(series: Series) -> RowWeights | None:
     sizes, before = _Sizes.of(series, centre, scale), np.count_nonzero(series.seen)
     if np.mean(sizes.peak[used] > largest) > settings.MANY:
         for part, piece in series.pieces():
-            piece.seen &= (
-                np.abs(piece.centred(centre[part])) <= 3 * np.sqrt(largest) * scale[part, None]
+            far = piece.centred(centre[part]) / (3 * np.sqrt(largest) * scale[part, None])
+            undone = (
+                np.minimum(*(far * np.roll(far, step, axis=1) for step in (-1, 1)))
+                < -1 / 4 * far**2
             )
+            piece.seen &= (np.abs(far) <= 1) | (wanders[part, None] & ~undone)
             piece.clear_gaps()
         sizes = _Sizes.of(series, centre, scale)
     precisions = sizes.precisions(_overlap(series.excerpt(), centre, scale))

@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._base import settings
+from .columns import Columns
 from .delays import find_delays
-from .description import MOST_SERIES, length_of_shocks
+from .description import MOST_SERIES
+from .drafts import drafts, with_the_rival
 from .history import history
 from .lasso import Lasso, cross_validated
 from .method import Estimate
 from .options import Options
-from .relations import contested, find_relations
+from .relations import contested, find_relations, relations_instead
 from .selection import Selection
-from .shock_count import find_shocks, fixed_shocks
+from .shock_count import Suspects, find_shocks, fixed_shocks
 from .whitening import Whitened
 
 
@@ -25,14 +28,7 @@ class Found(NamedTuple):
 
     whitened: Whitened
     estimate: Estimate
-
-    def length(self, whole: Whitened) -> float:
-        """Return how briefly they describe the surprises from which no common shock was taken."""
-        terms = self.estimate.terms
-        terms = terms._replace(
-            weights=terms.weights * terms.ratios(self.whitened.units / whole.units)
-        )
-        return length_of_shocks(whole.columns, terms, self.whitened.loadings.shape[1])
+    other_reading: int | None = None  # Its number of common shocks, if it has some chance.
 
 
 @dataclass(frozen=True)
@@ -44,39 +40,33 @@ class Search:
         options = self.options
         whitened = self.whiten(options.noise_model == "measurement")
         if options.alpha != "auto" or options.noise_model == "measurement":
-            return self._without_shocks_model(self._common(whitened)[0])
+            return self._without_shocks_model(self._freed(whitened)[0])
         if options.noise_model == "shocks":
             return self._shocks(whitened, "imposed")
         filters = whitened.dynamics.system.memory.dense()[whitened.scale > 0]
         if (filters == filters[:1]).all():
             return self._shocks(whitened, None)
         # Only one filter for all series keeps exact relations, so they are sought under that.
-        shared, relations = self._common(self.whiten(True))
-        relations = (
-            contested(relations, shared.columns, options.scope)
-            if relations
-            else self._relations(shared)
-        )
-        return (
-            Found(shared, relations)
-            if relations.noise_model
-            else self._shocks(whitened, relations.status)
-        )
+        shared, relations = self._freed(self.whiten(True))
+        relations = relations or find_relations(shared.columns, options.scope)
+        if relations.noise_model:
+            return Found(shared, relations)
+        return self._shocks(whitened, relations.status)
 
     @property
     def _progress(self) -> bool:
         return self.options.progress and not self.options.n_resamples
 
-    def _common(
-        self, whitened: Whitened, may_be_measured: bool = True
-    ) -> tuple[Whitened, Estimate | None]:
-        """Take out any common shocks. Return the relations too, if they ruled those out."""
-        options, relations = self.options, None
-        if options.common_shocks is None:
-            shocks, relations = find_shocks(whitened.columns, options.scope, may_be_measured)
-        else:
-            shocks = fixed_shocks(whitened.columns, options.common_shocks)
-        return whitened if shocks is None else whitened.without(shocks), relations
+    def _suspects(self, columns: Columns) -> Suspects:
+        if (count := self.options.common_shocks) is None:
+            return find_shocks(columns, self.options.scope)
+        return Suspects(fixed_shocks(columns, count))
+
+    def _freed(self, whitened: Whitened) -> tuple[Whitened, Estimate | None]:
+        """Take out any clear common shocks, or else return the relations that rule them out."""
+        suspects = self._suspects(whitened.columns)
+        relations = relations_instead(suspects, whitened.columns, self.options.scope)
+        return whitened.without(None if relations else suspects.clear), relations
 
     def _without_shocks_model(self, whitened: Whitened) -> Found:
         options, scope, columns = self.options, self.options.scope, whitened.columns
@@ -89,32 +79,37 @@ class Search:
             method = Lasso(scope, np.full(columns.n_players, float(options.alpha)))
         return Found(whitened, method.estimate(columns, self._progress))
 
-    def _relations(self, whitened: Whitened) -> Estimate:
-        """Return the relations under measurement noise, or else why there are none."""
-        return find_relations(whitened.columns, self.options.scope)
-
     def _shocks(self, whitened: Whitened, status: str | None) -> Found:
-        """Find links under private shocks. Without a `status`, measurement noise may still win.
-
-        A dense or delayed game can pass for a common shock. So where that is affordable, the search
-        is run with the shocks left in too, and stands if it links no more pairs and fits better.
-        """
-        dense = self.options.common_shocks is None and len(whitened.scale) <= MOST_SERIES
-        whole = whitened.copy() if dense and not whitened.has_own_controls else None
-        whitened, relations = self._common(whitened, status is None)
-        if relations is not None:
-            if (
-                relations := contested(relations, whitened.columns, self.options.scope)
-            ).noise_model:
-                return Found(whitened, relations)
-            return self._shocks(whitened, relations.status)
-        found = self._links(whitened, status)
-        if whole is None or whitened.common is None or found.estimate.noise_model != "shocks":
+        """Find links under private shocks. Without a `status`, measurement noise may still win."""
+        columns, scope = whitened.columns, self.options.scope
+        suspects = self._suspects(columns)
+        if status is None and (relations := relations_instead(suspects, columns, scope)):
+            return Found(whitened, relations)
+        if self.options.in_time_order:
+            suspects = suspects.with_echoes(columns)
+        if not suspects.possible or len(whitened.scale) > MOST_SERIES:
+            return self._links(whitened.without(suspects.clear), status)
+        if status is None:
+            freed = whitened.copy().without(suspects.clear)
+            if (relations := find_relations(freed.columns, scope)).noise_model:
+                return Found(freed, relations)
+            status = relations.status
+        best, *others = drafts(columns, scope, suspects.possible, self.options.delays)
+        found = self._links(whitened.without(best.description.shocks), status)
+        rival = next((own for own in others if own.n_common != best.n_common), None)
+        if rival is None:
             return found
-        rival = self._links(whole, found.estimate.status)
-        if rival.estimate.terms.n_linked > found.estimate.terms.n_linked:
-            return found
-        return min(found, rival, key=lambda own: own.length(whole))
+        responses = found.estimate.responses
+        ratios = whitened.units / found.whitened.units
+        rival = rival._replace(
+            terms=rival.terms._replace(weights=rival.terms.weights * rival.terms.ratios(ratios))
+        )
+        estimate = replace(found.estimate, responses=with_the_rival(responses, best, rival))
+        return Found(
+            found.whitened,
+            estimate,
+            rival.n_common if rival.chance(best) >= settings.REPORTED else None,
+        )
 
     def _links(self, whitened: Whitened, status: str | None) -> Found:
         scope, delays, controls = self.options.scope, self.options.delays, None
@@ -122,7 +117,7 @@ class Search:
             delays = find_delays(whitened.columns, None, scope)
         # Relations hold within a period, but noise on persistent series can pass for a delay.
         if status is None and (delays or whitened.has_own_controls):
-            if (relations := self._relations(whitened)).noise_model:
+            if (relations := find_relations(whitened.columns, scope)).noise_model:
                 return Found(whitened, relations)
             status = relations.status
         if whitened.has_own_controls:

@@ -24,7 +24,7 @@ _NAMES = {"measurement": "noise floor", "shocks": "shocks", "none": "ebic"}
 class Selection(Method):
     """The core's selection, under a noise model or, with "none", by prediction alone."""
 
-    noise_model: str  # "auto", "measurement", "shocks", "if measured" or "none"
+    noise_model: str  # "auto", "measurement", "shocks", "draft", "if measured" or "none"
     delays: tuple[int, ...] = ()
     controls: Columns | None = None  # Each player's own, which move its followers through it.
 
@@ -63,6 +63,8 @@ class Selection(Method):
             )
             found = core.select(job | {"history": history}, pools, limits)
         terms = sources.terms(found)
+        if self.noise_model != "draft":  # A player's own past only covers for its whitening.
+            terms = terms.keep(terms.sources != terms.targets)
         believed = terms.probabilities >= 1 / 2
         responses = Responses(
             terms.keep(believed),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,12 @@ from .._base.arguments import Floats, Ints
 from .._data.series import spread_over
 from .columns import Columns
 from .common_shocks import CommonShocks, principal_components, scaled_rows
-from .method import Estimate
 from .scope import Scope
 from .selection import Selection
 from .sources import Terms
 
 _PROBES = 32  # Players on whom the two explanations are compared.
 _PROBE_NEIGHBOURS = 32
-# Among more players than this, the search for relations is slow. It is spared if the shocks explain
-# some of nearly every series and all of few, as no sparse game of that size does.
-_LARGE = 128
 _EXACT = 1e-6  # Of the eigenvalue before it: the data have no more dimensions than this.
 
 
@@ -36,14 +32,23 @@ def fixed_shocks(columns: Columns, count: int) -> CommonShocks | None:
     )
 
 
-def find_shocks(
-    whole: Columns, scope: Scope, may_be_measured: bool
-) -> tuple[CommonShocks | None, Estimate | None]:
-    """Return the common shocks with which some players are best predicted, if any are needed, or
-    else the relations under measurement noise, if those had to be found to rule them out.
+class Suspects(NamedTuple):
+    """Common shocks that a few players' predictors point to."""
 
-    A network makes large eigenvalues too, so those only suggest numbers of shocks to try.
-    """
+    clear: CommonShocks | None = None  # Those with which they are clearly best predicted.
+    possible: tuple[CommonShocks, ...] = ()  # The best, and the fewest, that do not clearly harm.
+    neighbours: float = 0  # The sources that a player is worth, with the clear ones taken out.
+    probes: Ints | None = None  # Those players.
+
+    def with_echoes(self, columns: Columns) -> Suspects:
+        series, every = columns.excerpt().series, {self.clear, *self.possible} - {None}
+        echoed = {own: own.with_echoes(series, columns.n_actions) for own in every if own}
+        clear = self.clear and echoed[self.clear]
+        return self._replace(clear=clear, possible=tuple(echoed[own] for own in self.possible))
+
+
+def find_shocks(whole: Columns, scope: Scope) -> Suspects:
+    """A network makes large eigenvalues too, so those only suggest numbers of shocks to try."""
     columns = whole.excerpt()
     series, k = columns.series, columns.n_actions
     live = np.flatnonzero(series.seen.reshape(columns.n_players, -1).any(axis=1))
@@ -53,11 +58,12 @@ def find_shocks(
         int(np.median(columns.counts)) // 8,
     )
     if most < 1 or len(live) < 2 * settings.SERIES_PER_SHOCK:
-        return None, None
+        return Suspects()
     values, directions = principal_components(scaled_rows(series), most + 1)
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
     narrow = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
     best, best_gain, simplest, contest = None, 0.0, 0.0, None
+    possible: dict[float, CommonShocks] = {}
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
         if np.quantile(shares[shares > 0], 1 - settings.MANY) < 4 * count / rows:
@@ -70,26 +76,19 @@ def find_shocks(
         if slight and shocks.shares.max() > 1 / 2:
             continue
         gain, neighbours = contest.gain(shocks)
+        if gain > -settings.CLEAR_GAIN:
+            possible[gain] = shocks
         # A network seldom makes the eigenvalues drop steeply, but a hub does, with slight shares.
         doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
         if gain > max(best_gain, settings.CLEAR_GAIN * doubt):
             best, best_gain, simplest = shocks, gain, neighbours
-    if best is None or contest is None or not may_be_measured:
-        return best, None
-    low, middle = np.quantile(best.shares[best.shares > 0], [settings.SLIGHT, 1 / 2])
-    if len(live) > _LARGE and low > settings.SLIGHT and middle < 1 - settings.SLIGHT:
-        return best, None
-    # Under measurement noise, players' true actions look like hidden shocks, and the reverse. The
-    # relations stand if they are nearly exact, or if removing the shocks would not shorten them.
-    measured = Selection(scope, "if measured").estimate(whole)
-    if measured.noise_model is None or measured.noise_variances is None:
-        return best, None
-    sources = np.bincount(measured.terms.targets, minlength=whole.n_players)[contest.probes].mean()
+    if contest is None or not possible:
+        return Suspects()
     # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
     worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), settings.SHORTER)
-    as_short = sources < simplest + worth * len(best.scores) / k
-    exact = np.quantile(measured.noise_variances, settings.MANY) < settings.NEARLY_EXACT
-    return (None, measured) if as_short or exact else (best, None)
+    simplest += worth * (0 if best is None else len(best.scores)) / k
+    chosen = dict.fromkeys([possible[max(possible)], next(iter(possible.values()))])
+    return Suspects(best, tuple(chosen), simplest, contest.probes)
 
 
 def link_prices(counts: Any, n_players: int, n_actions: int) -> Any:

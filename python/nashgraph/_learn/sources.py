@@ -50,10 +50,14 @@ class Terms(NamedTuple):
         targets, sources = np.searchsorted(players, [own.targets, own.sources])
         return own._replace(targets=targets, sources=sources)
 
+    def joined(self, others: Terms) -> Terms:
+        return Terms(*map(np.concatenate, zip(self, others, strict=True)))
+
     @property
-    def n_linked(self) -> int:
-        """The pairs of players that are linked, either way and at any delay."""
-        return np.unique(np.sort([self.sources, self.targets], axis=0), axis=1).shape[1]
+    def couples(self) -> Ints:
+        """A number for each term's pair of players, which is the same both ways."""
+        first, second = np.sort([self.sources, self.targets], axis=0).astype(np.int64)
+        return first << 32 | second
 
     def pairs(self, n_players: int) -> Ints:
         """Return the `codes` of the edges among the players."""
@@ -137,7 +141,7 @@ class Sources:
         directions = np.array(found["directions"], dtype=object)
         doubts = directions, found["probabilities"], sways, with_inertia
         terms = Terms(*ends, blocks.values, found["evidence"], covariances, *doubts)
-        return terms.keep(~self.is_control[blocks.columns] & (terms.sources != terms.targets))
+        return terms.keep(~self.is_control[blocks.columns])
 
     def widen(self, scope: Scope) -> Scope:
         """Make each rule on an edge hold at every delay. Known edges are known without one, and so

@@ -42,7 +42,7 @@ class Factors(NamedTuple):
 
     values: Floats  # (shocks, observations)
     doubts: Floats  # The variance of its error.
-    scores: Floats  # (shocks, series): they give it from surprises in the game's units.
+    scores: Floats  # Those by which the shocks' echoes are read from series in the game's units.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,9 @@ class Whitened:
         spent = changing + used.spent + len(breaks)
         series = Series.of_cells(surprises, setting)
         seen = series.seen.copy()
-        row_weights = None if "weights" in options.skip else weigh_rows(series)
+        row_weights = (
+            None if "weights" in options.skip else weigh_rows(series, used.system.memory.wanders)
+        )
         if row_weights and row_weights.blanked:
             cells = np.where(seen & ~series.seen, np.nan, cells)
         scale = _standardise(series, _ROUND_OFF * magnitude)
@@ -121,13 +123,16 @@ class Whitened:
     def copy(self) -> Whitened:
         return replace(self, series=self.series.take(np.arange(len(self.scale))))
 
-    def without(self, common: CommonShocks) -> Whitened:
+    def without(self, common: CommonShocks | None) -> Whitened:
         """Take common shocks out of the series, in place, and standardise what is left."""
+        if common is None:
+            return self
         values, doubts = (
             common.remove(self.series),
             1 - np.sum(common.scores * common.loadings.T, axis=1),
         )
         rest = _standardise(self.series, np.full_like(self.scale, _ALL_COMMON))
+        first = common if common.echoes is None else common.echoes.first
         # Each covariance now carries the errors of two rows of loadings as well as its own.
         leverage = 2 * len(common.scores) / max(int(np.sum(common.shares > 0)), 1)
         return replace(
@@ -135,7 +140,7 @@ class Whitened:
             scale=self.scale * rest,
             efficiency=self.efficiency * max(1 - leverage, 1 / 4),
             loadings=common.loadings * self.scale[:, None],
-            factors=Factors(values, doubts.clip(0), ratio(common.scores, self.scale)),
+            factors=Factors(values, doubts.clip(0), ratio(first.scores, self.scale)),
             common=common,
         )
 

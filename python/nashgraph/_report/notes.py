@@ -36,6 +36,7 @@ def with_notes(fit: Fit, panel: Panel) -> Model:
         *_seasons(model.preparation.alone, fit.seasonal_lags, fit.whitened.series.setting.calendar),
         *_memory(model, panel),
         *_rows(fit.whitened, panel),
+        *_other_reading(fit),
     ]
     steps, sentences = tuple(dict(notes)), tuple(sentence for _, sentence in notes)
     return replace(model, preparation=replace(model.preparation, steps=steps, notes=sentences))
@@ -148,3 +149,13 @@ def _rows(whitened: Whitened, panel: Panel) -> Iterator[_Note]:
         share = f"{np.median(common.shares):.0%} of the median series' variance"
         shocks = counted(len(common.scores), "common shock")
         yield "common shocks", f"removed {shocks}, with {share} and the most in the players {most}"
+
+
+def _other_reading(fit: Fit) -> Iterator[_Note]:
+    if (count := fit.other_reading) is not None:
+        links = "fewer" if count > fit.whitened.loadings.shape[1] else "more"
+        shocks = counted(count, "common shock") if count else "no common shock"
+        yield (
+            "common shocks",
+            f"{shocks} and {links} links would fit nearly as well, so those links are in doubt",
+        )
