@@ -3,8 +3,6 @@
 A header and its source file count as one. The public headers come before every folder.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 from graphlib import CycleError, TopologicalSorter

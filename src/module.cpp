@@ -67,7 +67,8 @@ struct HistoryArrays {
                 to_vector(given["sparse"].cast<Array<std::uint8_t>>()),
                 nullptr,
                 to_rows(given["memory"].cast<Optional>())} {
-    history.covariates = cells_of(covariates, static_cast<Index>(history.doubts.size()) * values.shape(1));
+    history.covariates =
+        cells_of(covariates, static_cast<Index>(history.doubts.size()) * values.shape(1));
     history.surprises = cells_of(surprises, history.memory.n_rows() * values.shape(1));
   }
 
@@ -100,6 +101,7 @@ struct SelectionJob {
       problem.origins.push_back(
           {static_cast<Player>(origins.at(row, 0)), origins.at(row, 1), origins.at(row, 2)});
     }
+    problem.most_links = job["most_links"].cast<Index>();
     if (!job["history"].is_none()) problem.history = history.emplace(job["history"]).history;
   }
 
@@ -140,15 +142,15 @@ py::dict select_rows(const py::dict& arguments, const py::dict& pools, const Lim
   py::list directions;
   for (const Direction direction : found.directions)
     directions.append(name_of(kDirections, direction));
-  return py::dict("weights"_a = to_arrays(found.weights), "model"_a = name_of(kModels, found.model),
-                  "status"_a = name_of(kStatuses, found.status),
-                  "noise_variances"_a = to_array(found.noise_variances), "noise"_a = found.noise,
-                  "evidence"_a = to_array(found.evidence),
-                  "covariances"_a = to_array(found.covariances), "directions"_a = directions,
-                  "probabilities"_a = to_array(found.probabilities), "sways"_a = to_array(found.sways),
- "with_inertia"_a = to_array(found.with_inertia), "inertia"_a = to_array(found.inertia),
- "inertia_errors"_a = to_array(found.inertia_errors), "wanders"_a = to_array(found.wanders),
- "capped"_a = to_array(found.capped));
+  return py::dict(
+      "weights"_a = to_arrays(found.weights), "model"_a = name_of(kModels, found.model),
+      "status"_a = name_of(kStatuses, found.status),
+      "noise_variances"_a = to_array(found.noise_variances), "noise"_a = found.noise,
+      "evidence"_a = to_array(found.evidence), "covariances"_a = to_array(found.covariances),
+      "directions"_a = directions, "probabilities"_a = to_array(found.probabilities),
+      "sways"_a = to_array(found.sways), "with_inertia"_a = to_array(found.with_inertia),
+      "inertia"_a = to_array(found.inertia), "inertia_errors"_a = to_array(found.inertia_errors),
+      "wanders"_a = to_array(found.wanders), "capped"_a = to_array(found.capped));
 }
 
 Writable evaluate_game(const RowArrays& weights, const Array<double>& offset, double budget,

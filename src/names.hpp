@@ -25,12 +25,10 @@ constexpr Name<Quantity> kQuantities[] = {{Quantity::kBestResponse, "best respon
                                           {Quantity::kPayoff, "payoff"},
                                           {Quantity::kRegret, "regret"}};
 
-constexpr Name<NoiseModel> kModels[] = {{NoiseModel::kAutomatic, "auto"},
-                                        {NoiseModel::kMeasurement, "measurement"},
-                                        {NoiseModel::kShocks, "shocks"},
-                                        {NoiseModel::kShocksDraft, "draft"},
-{NoiseModel::kIfMeasured, "if measured"},
-                                        {NoiseModel::kNone, "none"}};
+constexpr Name<NoiseModel> kModels[] = {
+    {NoiseModel::kAutomatic, "auto"},         {NoiseModel::kMeasurement, "measurement"},
+    {NoiseModel::kShocks, "shocks"},          {NoiseModel::kShocksDraft, "draft"},
+    {NoiseModel::kIfMeasured, "if measured"}, {NoiseModel::kNone, "none"}};
 
 constexpr Name<Direction> kDirections[] = {{Direction::kOneWay, "one-way"},
                                            {Direction::kMutual, "mutual"},
@@ -42,7 +40,8 @@ constexpr Name<Selection::Status> kStatuses[] = {
     {Selection::Status::kImposed, "imposed"},
     {Selection::Status::kLooseRelations, "loose relations"},
     {Selection::Status::kResidualsSpread, "residuals spread"},
-    {Selection::Status::kExactSources, "exact sources"}};
+    {Selection::Status::kExactSources, "exact sources"},
+    {Selection::Status::kMerePairs, "mere pairs"}};
 
 template <class Enum, std::size_t Size>
 Enum named(const Name<Enum> (&names)[Size], std::string_view wanted) {

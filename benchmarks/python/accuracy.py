@@ -5,8 +5,6 @@
 Each extra pair is a long table (observation, player, actions) and its list of undirected pairs.
 """
 
-from __future__ import annotations
-
 import itertools
 import sys
 from pathlib import Path

@@ -10,8 +10,6 @@ inside    The coverage of those forecasts' 90% intervals.
 alarms    The share of residuals beyond the 1% threshold.
 """
 
-from __future__ import annotations
-
 import sys
 import warnings
 from pathlib import Path

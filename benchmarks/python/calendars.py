@@ -6,8 +6,6 @@ Each should give at most 0.1 false pairs per player, a recall of at least 0.9, a
 alarms on its last tenth.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 

@@ -3,8 +3,6 @@
 Tests and benchmarks judge every solver by these, never by what the solver reports.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -4,8 +4,6 @@ The games are coalitions, which meet Assumption 3, with noise 0.1. A trial succe
 a grid gives exactly the true graph, so alpha is chosen knowing the truth.
 """
 
-from __future__ import annotations
-
 import matplotlib.pyplot as plt
 import nashgraph as ng
 import numpy as np

@@ -7,8 +7,6 @@ when j influences i; and the booleans directed and time_ordered. The other metho
 standardised series, and a link that one leaves unoriented counts both ways.
 """
 
-from __future__ import annotations
-
 import contextlib
 import io
 import multiprocessing
@@ -106,7 +104,7 @@ def judged(name: str, x: Array, truth: Graph, directed: bool, in_time_order: boo
             found, seconds = pool.apply_async(timed, (name, x, in_time_order)).get(PATIENCE)
         except multiprocessing.TimeoutError:
             return f"over {PATIENCE} s"
-        except (ValueError, ArithmeticError, RuntimeError):
+        except ValueError, ArithmeticError, RuntimeError:
             return "fails"
     scores = [f1(truth | truth.T, found | found.T), *[f1(truth, found)] * directed]
     return f"{' / '.join(f'{score:.2f}' for score in scores)}, {seconds:.2g} s"

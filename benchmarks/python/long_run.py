@@ -3,8 +3,6 @@
 python benchmarks/python/long_run.py
 """
 
-from __future__ import annotations
-
 import sys
 
 import nashgraph as ng

@@ -1,7 +1,5 @@
 """Timers, memory readings and tables that the benchmark scripts share."""
 
-from __future__ import annotations
-
 import ctypes
 import time
 from collections.abc import Callable

@@ -7,8 +7,6 @@ Work that all players share is done, and timed, once. Each peer gets the loosest
 tolerances at which nine sampled players in ten meet nashgraph's default gap.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 import time

@@ -6,8 +6,6 @@ The peers are installed into two environments under build/ on the first run, but
 and its packages must be there already.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

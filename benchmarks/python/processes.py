@@ -1,7 +1,5 @@
 """Processes through time whose game is known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

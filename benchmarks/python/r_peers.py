@@ -1,7 +1,5 @@
 """R's glmnet and huge on a workload with one action. Debian has r-cran-glmnet and r-cran-huge."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 from pathlib import Path

@@ -5,8 +5,6 @@
 Each cell is a mean ROC AUC over ten seeds, beside the better of absolute and partial correlation.
 """
 
-from __future__ import annotations
-
 import itertools
 import sys
 

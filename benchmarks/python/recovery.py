@@ -6,8 +6,6 @@ Each figure is a mean over ten seeds, at 60 and 300 players unless others are gi
 T = 20,000, at which no score may have fallen by more than 0.01. `--quick` takes three seeds.
 """
 
-from __future__ import annotations
-
 import itertools
 import sys
 from typing import Any
@@ -86,7 +84,7 @@ class Judge:
 
     def rising(self, scores: Array, bounds: tuple[float, ...]) -> list[str]:
         least = np.maximum([*bounds, 0][: len(scores)], np.maximum.accumulate(scores) - 0.01)
-        return list(map(self.cell, scores, least))
+        return list(map(self.cell, scores, least, strict=False))
 
 
 def main(sizes: list[int]) -> bool:

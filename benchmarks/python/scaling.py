@@ -1,7 +1,5 @@
 """Plot the time and memory of `solve` against n, T and k, up to ten times those of `medium`."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import matplotlib.pyplot as plt

@@ -6,8 +6,6 @@ The groups are solver, markets, learner, shocks, games, threads and huge, and by
 last are run. "shocks" needs the "learners" extra.
 """
 
-from __future__ import annotations
-
 import itertools
 import subprocess
 import sys

@@ -6,8 +6,6 @@ Players 2i and 2i + 1 move together, and no others do. Each trouble takes a `Mak
 arguments of `GameLearner.fit`. This scores the defaults on all of them, at several sizes.
 """
 
-from __future__ import annotations
-
 import sys
 import warnings
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The games behind generated data, as nashgraph holds them."""
 
-from __future__ import annotations
-
 import nashgraph as ng
 import numpy as np
 from scipy import sparse

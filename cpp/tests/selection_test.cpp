@@ -1,37 +1,24 @@
 #include <gtest/gtest.h>
 
 #include <Eigen/Cholesky>
-#include <functional>
+#include <numeric>
 #include <set>
 
-#include "covariance/dense_covariance.hpp"
+#include "dynamics/network.hpp"
 #include "inference/refit.hpp"
 #include "measurement/circuit_search.hpp"
+#include "measurement/relation_search.hpp"
+#include "observed.hpp"
 #include "planted.hpp"
 #include "screening/edge_rules.hpp"
+#include "selection/pools.hpp"
 #include "selection/recruiter.hpp"
-#include "dynamics/network.hpp"
 #include "shocks/pair_model.hpp"
 
 namespace nashgraph {
 namespace {
 
 const Pool kEveryone{{{0, 7, 1, 6, 2, 5, 3, 4}}};
-
-SelectionProblem problem_for(const Samples& samples) {
-  SelectionProblem problem;
-  problem.samples = samples;
-  problem.counts.assign(samples.n_players * samples.n_actions,
-                        static_cast<double>(samples.n_samples));
-  return problem;
-}
-
-void with_data(const Samples& samples, const std::function<void(const Observations&)>& body) {
-  const SampleReader reader(samples);
-  const SelectionProblem problem = problem_for(samples);
-  Team::run({}, 0,
-            [&](Team& team) { body(Observations(problem, DenseCovariance(reader, team), team)); });
-}
 
 TEST(EdgeRules, KnownEdgesOutrankCandidatesAndNobodyAnswersToItself) {
   Problem problem;
@@ -128,6 +115,32 @@ TEST(Circuit, RemovesTheBiasThatNoiseCauses) {
   });
 }
 
+Selection::Status status_of(const Planted& x, bool imposed) {
+  const SelectionProblem problem = problem_for(x.samples);
+  const SampleReader reader(x.samples);
+  const EdgeRules rules(problem);
+  std::vector<Player> everyone(x.samples.n_players);
+  std::iota(everyone.begin(), everyone.end(), 0);
+  Selection::Status status{};
+  Team::run({}, 0, [&](Team& team) {
+    const Cache cache(reader, Strategy::kDense, rules, length(everyone), team);
+    const Observations data(problem, cache.covariance(), team);
+    std::vector<Pool> pools(everyone.size());
+    gather_pools(data, cache, rules, everyone, pools);
+    std::vector<Response> predictions;
+    predictions.reserve(pools.size());
+    for (const Pool& pool : pools) predictions.push_back(Refitter(data).refit(pool.predictors()));
+    status = RelationSearch(data, cache, pools, predictions).run(imposed);
+  });
+  return status;
+}
+
+TEST(RelationSearch, ClaimsTightRelationsAndNoOthersUnlessItIsToldTo) {
+  EXPECT_EQ(status_of(Planted(400, 12, 1, 0.1), false), Selection::Status::kTightRelations);
+  EXPECT_EQ(status_of(Planted(400, 12, 1, 3), false), Selection::Status::kLooseRelations);
+  EXPECT_EQ(status_of(Planted(400, 12, 1, 1), true), Selection::Status::kImposed);
+}
+
 TEST(Feedback, SumsEveryPathThatAvoidsTheHeldPlayers) {
   // 0 -> 1 at 0.5, and 1 and 2 answer each other at 0.5: 1 responds by 0.5 / (1 - 0.25).
   Network network(3, 1);
@@ -146,7 +159,8 @@ TEST(PairModel, ALonePairFitsAsWellOneWayAsTied) {
   double covariance[] = {1, 0.8, 0.8, 1};
   Team::run({}, 0, [&](Team& team) {
     const auto model = PairModel::make(1, team);
-    ASSERT_TRUE(model->load(view({covariance, 2}, 2, 2), Matrix(0, 2), {}));
+    const MatrixView shared = view({covariance, 2}, 2, 2);
+    ASSERT_TRUE(model->load({shared, shared}, Matrix(0, 2), {}));
     EXPECT_NEAR(model->solve(kUnlinked, 1e-14, 0), 0, 1e-12);
     EXPECT_NEAR(model->solve(kFirstAnswers, 1e-14, 0), std::log(0.36), 1e-9);
     EXPECT_NEAR(model->solve(kTied, 1e-14, 0), std::log(0.36), 1e-9);

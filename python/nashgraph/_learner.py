@@ -1,7 +1,5 @@
 """The estimator that most people call: the right game, with no tuning."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from copy import copy

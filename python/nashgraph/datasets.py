@@ -1,7 +1,5 @@
 """Example data that ship with the package."""
 
-from __future__ import annotations
-
 import csv
 from importlib.resources import files
 from typing import NamedTuple

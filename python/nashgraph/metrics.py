@@ -1,7 +1,5 @@
 """Compare an estimate with the truth. A game may be given as a Solution or a fitted learner."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -3,8 +3,6 @@
 docs/theory.md states each formula, and how it was read where the paper is unclear.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

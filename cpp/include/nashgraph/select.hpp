@@ -58,8 +58,8 @@ struct History {
   std::vector<std::uint8_t> wanders;  ///< Per player: whether all of its levels do.
   std::vector<std::uint8_t> sparse;   ///< Per player: whether it is observed only now and then.
 
-  /// The players' series after whitening, with NaN where `series` holds only a guess, and the memory
-  /// that whitened each. Null if there were no gaps.
+  /// The players' series after whitening, with NaN where `series` holds only a guess, and the
+  /// memory that whitened each. Null if there were no gaps.
   const double* surprises = nullptr;
   SparseRows memory;
 };
@@ -96,9 +96,13 @@ struct SelectionProblem {
   std::vector<Origin> origins = {};
   std::optional<History> history = {};
 
+  /// With NoiseModel::kShocksDraft: the search gives up once it has more links. 0 means no limit.
+  Index most_links = 0;
+
   [[nodiscard]] Index n_inside() const { return samples.n_players - n_outside; }
   [[nodiscard]] Origin origin(Player source) const {
-    return source < n_inside() || origins.empty() ? Origin{source, source, 0} : origins[source - n_inside()];
+    return source < n_inside() || origins.empty() ? Origin{source, source, 0}
+                                                  : origins[source - n_inside()];
   }
 };
 
@@ -113,6 +117,7 @@ struct Selection {
     kLooseRelations,   ///< The best predictors leave too much of each player unexplained.
     kResidualsSpread,  ///< Residuals reach other players, as shocks do and noise does not.
     kExactSources,     ///< The players that several relations share carry no noise.
+    kMerePairs,  ///< The relations fit, but are mostly pairs, which mutual responses fit as well.
   };
 
   SparseRows weights;  ///< Refitted without shrinkage, in the units of the samples.

@@ -13,7 +13,8 @@ namespace {
 /// The rows of some of a matrix's bands of k rows.
 Matrix bands_of(const Matrix& matrix, const std::vector<Index>& bands, Index k) {
   Matrix chosen(length(bands) * k, matrix.cols());
-  for (Index j = 0; j < length(bands); ++j) chosen.middleRows(j * k, k) = matrix.middleRows(bands[j] * k, k);
+  for (Index j = 0; j < length(bands); ++j)
+    chosen.middleRows(j * k, k) = matrix.middleRows(bands[j] * k, k);
   return chosen;
 }
 
@@ -22,7 +23,9 @@ double significance(const ReadingFit& fit, Index block) {
   const Index k = fit.slopes.rows();
   const Matrix own = fit.slopes.middleCols(block * k, k);
   const Matrix weighed = inverse_of(fit.residual).lazyProduct(own);
-  return own.lazyProduct(inverse_of(fit.precision.block(block * k, block * k, k, k))).cwiseProduct(weighed).sum();
+  return own.lazyProduct(inverse_of(fit.precision.block(block * k, block * k, k, k)))
+      .cwiseProduct(weighed)
+      .sum();
 }
 
 /// Adds up the blocks of regressors whose sources stand for one player's actions.
@@ -72,7 +75,8 @@ Matrix Equation::inertia_of(const ReadingFit& fit, const Reading& reading) const
 }
 
 Equation::Candidate Equation::fit_reading(const Reading& reading, const Network::Row& row,
-                                          const Matrix& feedback, const std::vector<double>& prices) const {
+                                          const Matrix& feedback,
+                                          const std::vector<double>& prices) const {
   Candidate candidate{{}, std::vector<Index>(row.sources.size()), row.sources};
   auto& [fit, kept, sources, score] = candidate;
   std::iota(kept.begin(), kept.end(), 0);
@@ -85,7 +89,8 @@ Equation::Candidate Equation::fit_reading(const Reading& reading, const Network:
     Index weakest = -1;
     double least = 0;
     for (Index j = 0; j < length(kept); ++j) {
-      const double margin = prices[kept[j]] > 0 ? count_ * significance(fit, j) - prices[kept[j]] : 0;
+      const double margin =
+          prices[kept[j]] > 0 ? count_ * significance(fit, j) - prices[kept[j]] : 0;
       if (margin < least) std::tie(weakest, least) = std::pair(j, margin);
     }
     if (weakest < 0) break;
@@ -101,7 +106,7 @@ Equation::Candidate Equation::fit_reading(const Reading& reading, const Network:
   for (const Index place : kept) score += prices[place];
   // Among wandering series, chance alone makes shocks seem to fade (Engle and Granger, 1987).
   if (wanders_ && !reading.unit_root)
-    score += chi_squared_bound(static_cast<double>(k_ * (3 + row.weights.cols())), kTermLevel);
+    score += chi_squared_bound(static_cast<double>(k_ * (3 + row.weights.cols())), kLevel);
   return candidate;
 }
 
@@ -171,7 +176,8 @@ void Equation::linearise(const Network::Row& row) {
     to_shock.middleCols(block_of(row.sources[j]) * k_, k_) = -row.weights.middleCols(j * k_, k_);
   to_shock.rightCols(own_.slopes.cols()) = -own_.slopes;
   Matrix gram = table_of(sources_, reading).linearised(own_.filter, to_shock, reading.first_free());
-  gram.diagonal().tail(gram.cols() - size - n_controls_).array() += prior_ridge(own_.residual, count_);
+  gram.diagonal().tail(gram.cols() - size - n_controls_).array() +=
+      prior_ridge(own_.residual, count_);
   covariance_ = given_the_rest(gram, size);
 }
 
@@ -182,7 +188,8 @@ void Equation::covariance(const std::vector<Player>& players, Index place, Matri
   for (Index row = 0; row < out.rows(); ++row) {
     for (Index j = 0; j < length(players) && blocks[row / k_] >= 0; ++j) {
       if (blocks[j] >= 0)
-        std::copy_n(&covariance_(blocks[row / k_] * k_ + row % k_, blocks[j] * k_), k_, &out(row, j * k_));
+        std::copy_n(&covariance_(blocks[row / k_] * k_ + row % k_, blocks[j] * k_), k_,
+                    &out(row, j * k_));
     }
   }
 }
@@ -198,7 +205,8 @@ double Equation::excess(const Network::Row& row) const {
 }
 
 // The long run of a source is the sum of its weights over 1 - A. It moves with the error of A under
-// the chosen reading, and the other readings widen that by how likely they are and how far they lie.
+// the chosen reading, and the other readings widen that by how likely they are and how far they
+// lie.
 void Equation::complete(const Network::Row& row, const std::vector<Origin>& origins,
                         const Odds& prior, Response& response) const {
   const Odds chances = odds(prior);
@@ -207,7 +215,8 @@ void Equation::complete(const Network::Row& row, const std::vector<Origin>& orig
   response.wanders = wanders_ && reading.unit_root;
   if (std::isinf(candidates_[chosen_].score)) return;
   response.inertia = inertia_of(own_, reading);
-  response.inertia *= kMostInertia / std::max(response.inertia.cwiseAbs().rowwise().sum().maxCoeff(), kMostInertia);
+  response.inertia *=
+      kMostInertia / std::max(response.inertia.cwiseAbs().rowwise().sum().maxCoeff(), kMostInertia);
   const Eigen::ArrayXd inertia = response.inertia.diagonal();
   const Eigen::ArrayXd noise = fit.residual.diagonal().array() / count_;
 
@@ -217,7 +226,8 @@ void Equation::complete(const Network::Row& row, const std::vector<Origin>& orig
     const Index own = fit.slopes.cols() - k_ + a;
     moves.row(a) = fit.precision.row(own) * std::sqrt(noise[a] / fit.precision(own, own));
   }
-  const Eigen::ArrayXd error = reading.inertia ? Eigen::ArrayXd(moves.rightCols(k_).diagonal()) : Eigen::ArrayXd::Zero(k_);
+  const Eigen::ArrayXd error =
+      reading.inertia ? Eigen::ArrayXd(moves.rightCols(k_).diagonal()) : Eigen::ArrayXd::Zero(k_);
   const auto long_run = [&](std::size_t index, Player owner) -> Matrix {
     const ReadingFit& other = candidates_[index].fit;
     const Matrix total = other.slopes.lazyProduct(sum_over_delays(origins, owner, other, false));
@@ -240,10 +250,12 @@ void Equation::complete(const Network::Row& row, const std::vector<Origin>& orig
     }
     const Matrix reported = long_run(chosen_, owner);
     const Matrix shared = moves.lazyProduct(sum_over_delays(origins, owner, fit, false));
-    const Matrix tilt = (shared.array() + reported.array().colwise() * error).colwise() / (1 - inertia);
+    const Matrix tilt =
+        (shared.array() + reported.array().colwise() * error).colwise() / (1 - inertia);
     Matrix squares = tilt.cwiseAbs2();
     for (std::size_t index = 0; index < chances.size(); ++index) {
-      if (chances[index] > 0) squares += chances[index] * (long_run(index, owner) - reported).cwiseAbs2();
+      if (chances[index] > 0)
+        squares += chances[index] * (long_run(index, owner) - reported).cwiseAbs2();
     }
     edge.with_inertia = with_signs(squares.cwiseSqrt(), reading.inertia ? tilt : reported);
   }
@@ -251,7 +263,10 @@ void Equation::complete(const Network::Row& row, const std::vector<Origin>& orig
   Eigen::ArrayXd variances = error.square();
   for (std::size_t index = 0; index < chances.size(); ++index) {
     if (chances[index] > 0)
-      variances += chances[index] * (inertia_of(candidates_[index].fit, kReadings[index]).diagonal().array() - inertia).square();
+      variances +=
+          chances[index] *
+          (inertia_of(candidates_[index].fit, kReadings[index]).diagonal().array() - inertia)
+              .square();
   }
   response.inertia_errors = variances.sqrt().matrix().transpose();
 }

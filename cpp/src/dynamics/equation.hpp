@@ -24,8 +24,10 @@ class Equation {
   Equation(LagTable table, std::vector<Player> sources, Index k, double count, bool wanders);
 
   /// Fits every reading, starting from a row whose sources answer to the player by `feedback`.
-  /// A reading drops any source that fails to pay its price. Returns their likelihoods, in proportion.
-  Odds fit_readings(const Network::Row& row, const Matrix& feedback, const std::vector<double>& prices);
+  /// A reading drops any source that fails to pay its price. Returns their likelihoods, in
+  /// proportion.
+  Odds fit_readings(const Network::Row& row, const Matrix& feedback,
+                    const std::vector<double>& prices);
 
   /// Takes the reading that is likeliest under these prior odds, and linearises it at its fit.
   void choose_reading(const Odds& prior);
@@ -33,8 +35,8 @@ class Equation {
   /// Refits the inertia and the filter to a row, and linearises the equation there.
   void follow(const Network::Row& row);
 
-  /// The covariance of the player, which has this place among `players`, and the others. Any that is
-  /// not one of its sources is independent noise in it.
+  /// The covariance of the player, which has this place among `players`, and the others. Any that
+  /// is not one of its sources is independent noise in it.
   void covariance(const std::vector<Player>& players, Index place, Matrix& out) const;
 
   /// By how much that covariance overstates the energy of a row, for being linearised elsewhere.
@@ -58,7 +60,8 @@ class Equation {
   [[nodiscard]] std::vector<Index> columns_of(const std::vector<Player>& sources) const;
   [[nodiscard]] LagTable table_of(const std::vector<Player>& sources, const Reading& reading) const;
   [[nodiscard]] Candidate fit_reading(const Reading& reading, const Network::Row& row,
-                                      const Matrix& feedback, const std::vector<double>& prices) const;
+                                      const Matrix& feedback,
+                                      const std::vector<double>& prices) const;
   [[nodiscard]] ReadingFit fit_around(const Network::Row& row) const;
   [[nodiscard]] Odds odds(const Odds& prior) const;
   [[nodiscard]] Matrix inertia_of(const ReadingFit& fit, const Reading& reading) const;

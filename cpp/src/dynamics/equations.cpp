@@ -14,13 +14,15 @@ constexpr int kRounds = 50;  // Of expectation and maximisation, for the shares 
 LagRegressions regression_of(const SelectionProblem& problem, const History& history, Player player,
                              const std::vector<Player>& sources) {
   const Index k = problem.samples.n_actions;
-  LagRegressions own{history.filters, {}, {}, 0, history.weights, history.covariates, length(history.doubts)};
+  LagRegressions own{history.filters,       {}, {}, 0, history.weights, history.covariates,
+                     length(history.doubts)};
   const auto add = [&](Index block, Index delay) {
     for (Index a = 0; a < k; ++a) own.series.push_back(block * k + a);
     own.delays.resize(own.series.size(), delay);
   };
   add(player, 0);
-  for (const Player source : sources) add(problem.origin(source).block, problem.origin(source).delay);
+  for (const Player source : sources)
+    add(problem.origin(source).block, problem.origin(source).delay);
   for (Index back = history.n_shared; back > 0; --back) add(history.series.n_series / k - back, 0);
   add(player, 1);
   own.n_variables = length(own.series);
@@ -28,7 +30,8 @@ LagRegressions regression_of(const SelectionProblem& problem, const History& his
 }
 
 /// Holds the covariates fixed, and puts the columns of each term together.
-LagTable lag_table(const TimeSeries& series, const LagRegressions& regression, const std::vector<double>& doubts, Team& team) {
+LagTable lag_table(const TimeSeries& series, const LagRegressions& regression,
+                   const std::vector<double>& doubts, Team& team) {
   Matrix products(regression.size(), regression.size());
   LagMultiplier(series, regression, team).run(0, {products.data(), products.cols()});
   const Index n_terms = regression.filters.n_rows();
@@ -36,7 +39,8 @@ LagTable lag_table(const TimeSeries& series, const LagRegressions& regression, c
   for (Index place = 0; place < length(order); ++place)
     order[place] = place % regression.n_variables * n_terms + place / regression.n_variables;
   const double total = ConstValues(regression.weights, series.n_periods).sum();
-  products.diagonal().tail(length(doubts)).array() += total * ConstValues(doubts.data(), length(doubts));
+  products.diagonal().tail(length(doubts)).array() +=
+      total * ConstValues(doubts.data(), length(doubts));
   return {submatrix(given_the_rest(products, length(order)), order) / total, n_terms};
 }
 
@@ -59,7 +63,8 @@ Equation::Odds prior_from(const std::vector<Equation::Odds>& likelihoods) {
     shares = counts / counts.sum();
   }
   Equation::Odds prior;
-  for (std::size_t index = 0; index < prior.size(); ++index) prior[index] = shares[kReadings[index].kind()];
+  for (std::size_t index = 0; index < prior.size(); ++index)
+    prior[index] = shares[kReadings[index].kind()];
   return prior;
 }
 
@@ -77,20 +82,24 @@ Equations::Equations(const Observations& data, const Network& network,
     filled = imputed(problem, history, network, data.team);
     series.values = filled.data();
   }
-  const auto rows = static_cast<double>((ConstValues(history.weights, series.n_periods) > 0).count());
+  const auto rows =
+      static_cast<double>((ConstValues(history.weights, series.n_periods) > 0).count());
   data.team.for_each(length(all_), [&](Index index) {
     const auto player = static_cast<Player>(index);
-    const auto sparse = [&](Player source) { return history.sparse[problem.origin(source).owner] != 0; };
+    const auto sparse = [&](Player source) {
+      return history.sparse[problem.origin(source).owner] != 0;
+    };
     std::vector<Player> own = sources[player];
     std::sort(own.begin(), own.end());
     const LagRegressions regression = regression_of(problem, history, player, own);
     const auto size = static_cast<double>(regression.n_variables + regression.n_plain +
                                           history.filters.n_rows() * data.k());
     const double count = std::min(data.count(player), rows);
-    if (data.rank(player) == 0 || count <= 2 * size || sparse(player) || std::any_of(own.begin(), own.end(), sparse))
+    if (data.rank(player) == 0 || count <= 2 * size || sparse(player) ||
+        std::any_of(own.begin(), own.end(), sparse))
       return;
-    all_[player].emplace(lag_table(series, regression, history.doubts, data.team), std::move(own), data.k(), credit * count,
-                         history.wanders[player] != 0);
+    all_[player].emplace(lag_table(series, regression, history.doubts, data.team), std::move(own),
+                         data.k(), credit * count, history.wanders[player] != 0);
   });
 }
 
@@ -110,7 +119,8 @@ void Equations::choose_readings(const std::function<Start(Player)>& start) {
 
 void Equations::follow(const Network& network, const std::vector<Player>& players) {
   data_.team.for_each(length(players), [&](Index item) {
-    if (std::optional<Equation>& equation = all_[players[item]]) equation->follow(network.row(players[item]));
+    if (std::optional<Equation>& equation = all_[players[item]])
+      equation->follow(network.row(players[item]));
   });
 }
 

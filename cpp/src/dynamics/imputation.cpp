@@ -21,11 +21,13 @@ struct Effect {
   double weight;
 };
 
-using Surprises = Eigen::Map<const Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+using Surprises =
+    Eigen::Map<const Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
 class Imputer {
  public:
-  Imputer(const SelectionProblem& problem, const History& history, const Network& network, Team& team)
+  Imputer(const SelectionProblem& problem, const History& history, const Network& network,
+          Team& team)
       : history_(history),
         k_(network.k()),
         surprises_(history.surprises, problem.n_inside() * k_, history.series.n_periods),
@@ -56,18 +58,21 @@ class Imputer {
     const Eigen::ArrayXd skews = surprises_.isNaN().select(0, surprises_.cube()).rowwise().sum();
     std::vector<Index> order(skews.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return std::abs(skews[a]) < std::abs(skews[b]); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return std::abs(skews[a]) < std::abs(skews[b]); });
     for (Index sweep = 0; sweep < kSweeps; ++sweep) {
       for (Index rank = 0; rank < length(order); ++rank) {
         team.checkpoint();
         const Index series = order[rank];
-        draw(series, rank * kSweeps + sweep, skews[series] < 0 ? -1 : 1, &values[series * surprises_.cols()]);
+        draw(series, rank * kSweeps + sweep, skews[series] < 0 ? -1 : 1,
+             &values[series * surprises_.cols()]);
       }
     }
   }
 
  private:
-  /// Stores a player's shocks, standardised by those that it was seen to have, and returns their map.
+  /// Stores a player's shocks, standardised by those that it was seen to have, and returns their
+  /// map.
   Matrix find_shocks(const std::vector<Origin>& origins, const Matrix& to_residual) {
     const Index periods = surprises_.cols();
     const Index first = origins[0].block * k_;
@@ -79,7 +84,8 @@ class Imputer {
       for (Index a = 0; a < k_; ++a)
         own.row(a).tail(count).array() += to_residual(a, c) * source.isNaN().select(0, source);
     }
-    const Eigen::Array<double, 1, Eigen::Dynamic> seen = surprises_.middleRows(first, k_).colwise().sum().isFinite().cast<double>();
+    const Eigen::Array<double, 1, Eigen::Dynamic> seen =
+        surprises_.middleRows(first, k_).colwise().sum().isFinite().cast<double>();
     const Matrix kept = own.array().rowwise() * seen;
     Matrix covariance = kept.lazyProduct(kept.transpose()) / std::max(seen.sum(), 1.0);
     regularise(covariance, 1e-6);
@@ -117,7 +123,8 @@ class Imputer {
           pull -= weight * shocks_(shock, t + delay);
           precision += weight * weight;
         }
-        const double change = pull / precision + sign * normal_draw(stream, t) / std::sqrt(precision);
+        const double change =
+            pull / precision + sign * normal_draw(stream, t) / std::sqrt(precision);
         values[t] += change;
         for (const auto& [shock, delay, weight] : effects) {
           if (t + delay < end) shocks_(shock, t + delay) += static_cast<float>(weight * change);

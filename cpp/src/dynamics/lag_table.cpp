@@ -52,7 +52,8 @@ Matrix LagTable::linearised(const Eigen::VectorXd& filter, const Matrix& residua
   gram.topLeftCorner(size, size) = summed_bands(filter, halfway, size);
   gram.bottomLeftCorner(free, size) = mapped_bands(residual, halfway).bottomRows(free);
   gram.topRightCorner(size, free) = gram.bottomLeftCorner(free, size).transpose();
-  if (free > 0) gram.bottomRightCorner(free, free) = combined(residual).products_.bottomRightCorner(free, free);
+  if (free > 0)
+    gram.bottomRightCorner(free, free) = combined(residual).products_.bottomRightCorner(free, free);
   return gram;
 }
 

@@ -44,7 +44,8 @@ void ReadingFit::refit_filter(const LagTable& table, const Reading& reading, dou
   const Matrix shocks = table.combined(to_shock()).products();
   Matrix pooled(size, size);
   for (Index f = 0; f < size; ++f) {
-    for (Index g = 0; g < size; ++g) pooled(f, g) = shocks.block(f * k, g * k, k, k).diagonal().mean();
+    for (Index g = 0; g < size; ++g)
+      pooled(f, g) = shocks.block(f * k, g * k, k, k).diagonal().mean();
   }
   filter = Eigen::VectorXd::Unit(size, 0);
   if (reading.unit_root) filter[1] = -1;

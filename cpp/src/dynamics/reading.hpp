@@ -43,10 +43,10 @@ constexpr std::array<Reading, 10> kReadings{{{false, 1},
 struct ReadingFit {
   Matrix slopes;
   Eigen::VectorXd filter;
-  Matrix residual;    ///< The covariance of e.
-  Matrix precision;   ///< The inverse covariance of the regressors, given the memory's terms.
+  Matrix residual;   ///< The covariance of e.
+  Matrix precision;  ///< The inverse covariance of the regressors, given the memory's terms.
   double energy = HUGE_VAL;  ///< Minus twice the log likelihood, per observation.
-  double price = 0;   ///< What the weights of memory and inertia cost, by Laplace's approximation.
+  double price = 0;  ///< What the weights of memory and inertia cost, by Laplace's approximation.
 
   /// Takes steps of Gauss and Newton's method from the slopes that it has, until they gain little.
   /// `feedback` is the response of the first regressors to x within a period, which is taken out of

@@ -7,13 +7,17 @@
 
 namespace nashgraph {
 
-// The normal quantile is from Mills' ratio, and the step to chi-squared is Wilson and Hilferty's.
-double chi_squared_bound(double degrees, double probability) {
+// From Mills' ratio.
+double normal_bound(double probability) {
   constexpr double kTwoPi = 6.283185307179586;
   const double rarity = -2 * std::log(probability);
-  const double normal = std::sqrt(std::max(rarity - std::log1p(kTwoPi * rarity), 0.0));
+  return std::sqrt(std::max(rarity - std::log1p(kTwoPi * rarity), 0.0));
+}
+
+// After Wilson and Hilferty.
+double chi_squared_bound(double degrees, double probability) {
   const double spread = 2 / (9 * std::max(degrees, 1.0));
-  const double root = 1 - spread + normal * std::sqrt(spread);
+  const double root = 1 - spread + normal_bound(probability) * std::sqrt(spread);
   return degrees * root * root * root;
 }
 

@@ -2,6 +2,9 @@
 
 namespace nashgraph {
 
+/// The value that a standard normal variable exceeds with this small probability.
+double normal_bound(double probability);
+
 /// The value that a chi-squared variable exceeds with this small probability.
 double chi_squared_bound(double degrees, double probability);
 

@@ -3,15 +3,17 @@
 // Every statistical setting of the core, with its reason. Limits on work and allowances for
 // round-off stand beside the code that they serve.
 
-#include <cstdlib>
-#define ENV(name, value) ([&] { static const char* s = std::getenv(name); static const double v = s ? std::atof(s) : 0; return s ? v : (value); }())
 namespace nashgraph {
 
 // ---- What counts as evidence
 
-/// False links per player in an empty game, times the root of the observations. Longer panels can
-/// afford a stricter level, which makes the choice of links consistent.
+/// False relations per player in an empty game, times the root of the observations. Longer panels
+/// can afford a stricter level, which makes the choice of links consistent.
 constexpr double kFalseLinks = 0.15;
+
+/// The chance that noise alone admits a part of the model that is no link: a shape of the shocks,
+/// or shocks that fade among series that wander.
+constexpr double kLevel = 1e-3;
 
 /// The prices of edges are derived for large games and long panels. Smaller ones are held to the
 /// standard of this many players, and of this many observations.
@@ -31,8 +33,8 @@ constexpr double kMost = 0.75;
 
 /// How tight relations must be, as the median least eigenvalue of the correlations of a player and
 /// its predictors. The first is a pair with a correlation of 0.85. If most relations are pairs,
-/// which one common shock makes too, they must meet the second. The third is a correlation of 0.4,
-/// which is too loose to tell from shocks in any case.
+/// which mutual responses fit just as well, they must meet the second. The third is a correlation
+/// of 0.4, which is too loose to tell from shocks in any case.
 constexpr double kTight = 1.0 / 6;
 constexpr double kTightPairs = 0.05;
 constexpr double kLoosest = 0.6;
@@ -45,9 +47,8 @@ constexpr double kLeastSharing = 0.2;
 /// The share of relations that one level of noise must fit: all but those that chance rejects.
 constexpr double kNearlyAll = 0.92;
 
-/// The level of the many tests that could reject a true relation, and its normal quantile.
+/// The level of the many tests that could reject a true relation.
 constexpr double kRelationLevel = 1e-4;
-constexpr double kRelationBound = 3.7;
 
 /// The relative standard error of a noise variance that is a first guess, that was estimated from
 /// the column's own relations, and that all columns share.
@@ -70,9 +71,6 @@ constexpr double kLeak = 0.02;
 constexpr double kLeastRatio = 0.25;
 
 // ---- Private shocks
-
-/// The level of the test that one player's shocks are not normal, so that their shape is used.
-constexpr double kShapeLevel = 0.01;
 
 /// Running a cycle backwards, with the inverse weights, can fit nearly as well as the truth. The
 /// reading in which changes die out sooner is taken to be the likelier. At this price per action, a
@@ -107,8 +105,5 @@ constexpr double kMostInertia = 0.95;
 
 /// The prior standard deviation of an inertia or of a weight of memory, which lie within 1 of 0.
 constexpr double kPriorSpread = 0.5;
-
-/// The chance that noise alone admits a term of time.
-constexpr double kTermLevel = 1e-3;
 
 }  // namespace nashgraph

@@ -18,10 +18,13 @@ void validate_origins(const SelectionProblem& problem) {
   const Index k = problem.samples.n_actions;
   const auto& history = problem.history;
   const Index n_blocks = history ? history->series.n_series / k - history->n_shared : 0;
-  bool sound = length(problem.origins) == problem.n_outside || (problem.origins.empty() && !history);
+  bool sound =
+      length(problem.origins) == problem.n_outside || (problem.origins.empty() && !history);
   for (const auto& [owner, block, delay] : problem.origins)
-    sound = sound && owner >= 0 && owner < n && delay >= 0 && block >= 0 && (!history || block < n_blocks);
-  if (!sound) throw std::invalid_argument("origins must name a player and a block for each outsider");
+    sound = sound && owner >= 0 && owner < n && delay >= 0 && block >= 0 &&
+            (!history || block < n_blocks);
+  if (!sound)
+    throw std::invalid_argument("origins must name a player and a block for each outsider");
   if (!history) return;
   if (n_blocks < n || history->n_shared < 0 || length(history->wanders) != n ||
       length(history->sparse) != n || history->filters.n_rows() < 2)
@@ -76,7 +79,8 @@ std::vector<Response> predict(const Observations& data, const std::vector<Pool>&
 /// The chance of an edge that was chosen by its evidence alone, at which its price is even odds.
 double chance_of(const Observations& data, Player target, const Edge& edge) {
   const auto degrees = static_cast<double>(data.rank(target) * data.rank(edge.source));
-  const double price = link_bound(degrees, static_cast<double>(data.n_players()), data.count(target));
+  const double price =
+      link_bound(degrees, static_cast<double>(data.n_players()), data.count(target));
   const bool known = EdgeRules(data.problem).factor(target, edge.source) == 0;
   return known ? 1 : 1 / (1 + std::exp(std::min(price - edge.evidence, 0.0) / 2));
 }
@@ -103,7 +107,8 @@ void record(std::vector<Response> responses, const Observations& data, Selection
       append(edge->covariance, selection.covariances, k);
       append(edge->sway, selection.sways, k);
       append(edge->with_inertia, selection.with_inertia, k);
-      selection.probabilities.push_back(std::isnan(edge->probability) ? chance_of(data, target, *edge) : edge->probability);
+      selection.probabilities.push_back(
+          std::isnan(edge->probability) ? chance_of(data, target, *edge) : edge->probability);
       selection.evidence.push_back(edge->evidence);
       selection.directions.push_back(edge->direction);
     }

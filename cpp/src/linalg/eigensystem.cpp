@@ -30,13 +30,15 @@ Matrix given_the_rest(Matrix covariance, Index size) {
   for (Index last = covariance.rows() - 1; last >= size; --last) {
     const double pivot = covariance(last, last);
     for (Index row = 0; row < last && pivot > 1e-11 * whole[last]; ++row)
-      covariance.row(row).head(last) -= covariance(last, row) / pivot * covariance.row(last).head(last);
+      covariance.row(row).head(last) -=
+          covariance(last, row) / pivot * covariance.row(last).head(last);
   }
   return covariance.topLeftCorner(size, size);
 }
 
 Matrix with_signs(const Matrix& sizes, const Matrix& signs) {
-  return sizes.binaryExpr(signs, [](double size, double sign) { return std::copysign(size, sign); });
+  return sizes.binaryExpr(signs,
+                          [](double size, double sign) { return std::copysign(size, sign); });
 }
 
 void Eigensystem::compute(const Eigen::Ref<const Matrix>& matrix, bool with_vectors) {

@@ -22,8 +22,8 @@ double log_determinant(const Eigen::Ref<const Matrix>& matrix);
 /// The rows and the columns at these places.
 Matrix submatrix(const Matrix& matrix, const std::vector<Index>& places);
 
-/// The covariance of the first `size` columns once the rest are regressed out. Those of the rest that
-/// are constant, or repeat others, are passed over.
+/// The covariance of the first `size` columns once the rest are regressed out. Those of the rest
+/// that are constant, or repeat others, are passed over.
 Matrix given_the_rest(Matrix covariance, Index size);
 
 /// The sizes, each with the sign of its entry in `signs`.

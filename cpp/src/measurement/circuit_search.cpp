@@ -64,7 +64,8 @@ bool CircuitSearch::contained(const Circuit& circuit, const std::vector<Player>&
   const double rarity =
       std::min(outsiders / static_cast<double>((trusted ? 4 : 1) * data_.n_players()), 0.1);
   const double mean = outsiders > 0 ? outsiders * chi_squared_bound(rank * rank, rarity) : 0;
-  const double by_chance = trusted ? mean + kRelationBound * std::sqrt(2 * mean) : mean;
+  const double by_chance =
+      trusted ? mean + normal_bound(kRelationLevel) * std::sqrt(2 * mean) : mean;
   return share <= by_chance / count + kLeak * rank;
 }
 
@@ -159,7 +160,7 @@ double CircuitSearch::doubt_of(const Circuit& circuit) const {
 
 bool CircuitSearch::at_noise(const Circuit& circuit) const {
   const double room =
-      kRelationBound * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
+      normal_bound(kRelationLevel) * std::sqrt(2 / (rank_ * circuit.count)) + 2 * doubt_of(circuit);
   return std::log(circuit.variances.mean()) < room && std::isfinite(circuit.burdens.front());
 }
 

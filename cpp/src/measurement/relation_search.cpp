@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <memory>
 
+#include "inference/levels.hpp"
 #include "inference/settings.hpp"
 #include "measurement/circuit_search.hpp"
 
@@ -37,6 +37,13 @@ std::vector<std::vector<Player>> sample_of(std::vector<std::vector<Player>> sets
   std::vector<std::vector<Player>> sample(kEnough);
   for (Index i = 0; i < kEnough; ++i) sample[i] = sets[(2 * i + 1) * length(sets) / (2 * kEnough)];
   return sample;
+}
+
+Index shared_count(const std::vector<std::vector<Player>>& sets,
+                   const std::vector<std::vector<Player>>& sorted) {
+  return std::count_if(sets.begin(), sets.end(), [&](const auto& set) {
+    return std::binary_search(sorted.begin(), sorted.end(), set);
+  });
 }
 
 }  // namespace
@@ -122,78 +129,97 @@ bool RelationSearch::contained(bool trusted) const {
 }
 
 Status RelationSearch::run(bool imposed) {
-  const std::vector<std::vector<Player>> related = predictor_sets();
-  const std::vector<std::vector<Player>> typical = sample_of(related, data_, predictions_);
-  const double loose = looseness(typical);
-  if (!imposed && loose > kLoosest) return Status::kLooseRelations;
+  imposed_ = imposed;
+  Outcome outcome = guess_the_noise();
+  if (!outcome) outcome = alternate();
+  return outcome ? *outcome : judge();
+}
 
-  // Predictors that hold several relations, or miss a member, give only a rough level.
-  const std::optional<double> rough = Levels(data_, typical).common(2 * kEstimatedNoise, 0.5);
-  const bool tight = imposed || loose <= kTight;
-  if (!tight && !rough) return Status::kLooseRelations;
-  Noise guess =
-      rough ? noise_at_level(data_, *rough, kEstimatedNoise) : guess_noise(data_, predictions_);
-  noise_ = guess;
+bool RelationSearch::tight() const { return imposed_ || looseness_ <= kTight; }
+
+void RelationSearch::search() {
   search_.find();
-  Levels levels(data_, member_sets());
-  const auto level_of_basis = [&] { return levels.common(kSharedNoise / 2, kNearlyAll); };
-  const auto search_again = [&] {
-    search_.find();
-    levels = Levels(data_, member_sets());
-  };
-  if (rough && tight && !(covers(related, kNearlyAll) && level_of_basis())) {
-    search_.forget();
-    noise_ = guess = guess_noise(data_, predictions_);
-    search_again();
-  }
+  levels_.emplace(data_, member_sets());
+}
 
-  std::vector<std::vector<Player>> before;
-  bool steady = false;     // Relations that are not really there keep changing with the noise.
-  bool converged = false;  // Real ones stop changing within a round or two.
-  for (int round = 0; round < kMostRounds; ++round) {
-    if (round > 0) search_again();
-    if (!imposed && round == 0 && !covers(related, kMost))
-      return tight ? Status::kResidualsSpread : Status::kLooseRelations;
-    const std::vector<std::vector<Player>> sets = member_sets();
-    const std::optional<double> level = level_of_basis();
-    std::vector<std::vector<Player>> same;
-    std::set_intersection(sets.begin(), sets.end(), before.begin(), before.end(),
-                          std::back_inserter(same));
-    steady = static_cast<double>(same.size()) >=
-             (interlocked() ? 0.5 : kMost) * static_cast<double>(sets.size());
-    // A first level that every single circuit and player bears out needs no second search.
-    const bool borne_out = guess.level && level && covers(related, 1) && levels.common(0, 0.99) &&
-                           std::abs(*level - *guess.level) <= kSharedNoise * *level;
-    steady = steady || borne_out;
+std::optional<double> RelationSearch::common_level() const {
+  return levels_ ? levels_->common(kSharedNoise / 2, kNearlyAll) : std::nullopt;
+}
+
+// Predictors that hold several relations, or miss a member, give only a rough level. If the first
+// basis does not bear that out, the search starts again with noise of each series' own size.
+RelationSearch::Outcome RelationSearch::guess_the_noise() {
+  related_ = predictor_sets();
+  const Sets typical = sample_of(related_, data_, predictions_);
+  looseness_ = looseness(typical);
+  if (!imposed_ && looseness_ > kLoosest) return Status::kLooseRelations;
+  const std::optional<double> rough = Levels(data_, typical).common(2 * kEstimatedNoise, 0.5);
+  if (!tight() && !rough) return Status::kLooseRelations;
+  noise_ = guess_ =
+      rough ? noise_at_level(data_, *rough, kEstimatedNoise) : guess_noise(data_, predictions_);
+  search();
+  if (rough && tight() && !(covers(related_, kNearlyAll) && common_level())) {
+    search_.forget();
+    noise_ = guess_ = guess_noise(data_, predictions_);
+    search();
+  }
+  if (imposed_ || covers(related_, kMost)) return std::nullopt;
+  return tight() ? Status::kResidualsSpread : Status::kLooseRelations;
+}
+
+// A first level that every single circuit and player bears out needs no second search.
+bool RelationSearch::borne_out(std::optional<double> level) const {
+  return guess_.level && level && levels_ && covers(related_, 1) && levels_->common(0, 0.99) &&
+         std::abs(*level - *guess_.level) <= kSharedNoise * *level;
+}
+
+// Under measurement noise, relations that have a member in common share its noise.
+RelationSearch::Outcome RelationSearch::objection(const PooledNoise& pooled) const {
+  if (imposed_ || exact()) return std::nullopt;
+  const double margin = normal_bound(kRelationLevel) * pooled.sharing_error;
+  if (!tight() && (pooled.sharing < std::max(margin, kClearSharing) || !interlocked()))
+    return Status::kLooseRelations;
+  if (interlocked() && pooled.sharing < kLeastSharing && pooled.sharing + margin < 1)
+    return Status::kExactSources;
+  return std::nullopt;
+}
+
+RelationSearch::Outcome RelationSearch::alternate() {
+  Sets before;
+  for (int round = 0;; ++round) {
+    const Sets sets = member_sets();
+    const std::optional<double> level = common_level();
+    const auto same = static_cast<double>(shared_count(sets, before));
+    const auto size = static_cast<double>(sets.size());
+    if (!imposed_ && !exact() && round >= 2 && 2 * same < size) return Status::kResidualsSpread;
+
+    const bool confirmed = borne_out(level);
     const bool unchanged =
         round > 0 &&
-        static_cast<double>(same.size()) >=
-            (1 - kRestless * round) * static_cast<double>(std::max(sets.size(), before.size()));
-    if (!imposed && round >= 2 && loose > Noise::kLeast && 2 * same.size() < sets.size())
-      return Status::kResidualsSpread;
-    converged = borne_out || (unchanged && round <= 2);
-    const bool settled = borne_out || unchanged || round + 1 == kMostRounds;
-    const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess, settled);
-    if (!imposed && round == 0 && loose > Noise::kLeast) {
-      const double margin = kRelationBound * pooled.sharing_error;
-      if (!tight && (pooled.sharing < std::max(margin, kClearSharing) || !interlocked()))
-        return Status::kLooseRelations;
-      if (interlocked() && pooled.sharing < kLeastSharing && pooled.sharing + margin < 1)
-        return Status::kExactSources;
-    }
+        same >= (1 - kRestless * round) * std::max(size, static_cast<double>(before.size()));
+    const bool last = confirmed || unchanged || round + 1 == kMostRounds;
+    steady_ = confirmed || same >= (interlocked() ? 0.5 : kMost) * size;
+    converged_ = confirmed || (unchanged && round <= 2);
+    const PooledNoise pooled = pool_noise(data_, basis_, noise_, guess_, last);
+    if (const Outcome outcome = round == 0 ? objection(pooled) : std::nullopt) return outcome;
     noise_ = level ? noise_at_level(data_, *level, kSharedNoise) : pooled.noise;
     search_.refit();
-    if (settled) break;
+    if (last) return std::nullopt;
     before = sets;
+    search();
   }
-  if (imposed) return Status::kImposed;
-  if ((!steady && loose > Noise::kLeast) || !covers(related, kMost) || !contained(converged))
+}
+
+Status RelationSearch::judge() const {
+  if (imposed_) return Status::kImposed;
+  if ((!steady_ && !exact()) || !covers(related_, kMost) || !contained(converged_))
     return Status::kResidualsSpread;
   const auto pairs =
       std::count_if(basis_.circuits.begin(), basis_.circuits.end(),
                     [](const Circuit& circuit) { return length(circuit.players) == 2; });
-  if (2 * pairs > length(basis_.circuits) && loose > kTightPairs) return Status::kLooseRelations;
-  if (tight) return Status::kTightRelations;
+  if (2 * pairs > length(basis_.circuits) && looseness_ > kTightPairs)
+    return tight() ? Status::kMerePairs : Status::kLooseRelations;
+  if (tight()) return Status::kTightRelations;
   return noise_.level ? Status::kOneLevel : Status::kLooseRelations;
 }
 

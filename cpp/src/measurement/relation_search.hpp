@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "measurement/basis_search.hpp"
@@ -26,10 +27,27 @@ class RelationSearch {
   [[nodiscard]] const Noise& noise() const { return noise_; }
 
  private:
-  [[nodiscard]] std::vector<std::vector<Player>> predictor_sets() const;
-  [[nodiscard]] double looseness(const std::vector<std::vector<Player>>& sets) const;
-  [[nodiscard]] std::vector<std::vector<Player>> member_sets() const;
-  [[nodiscard]] bool covers(const std::vector<std::vector<Player>>& sets, double share) const;
+  using Sets = std::vector<std::vector<Player>>;
+
+  /// A reason to stop, if a phase has found one.
+  using Outcome = std::optional<Selection::Status>;
+
+  // The phases of run().
+  Outcome guess_the_noise();
+  Outcome alternate();
+  [[nodiscard]] Selection::Status judge() const;
+
+  void search();
+  [[nodiscard]] std::optional<double> common_level() const;
+  [[nodiscard]] bool borne_out(std::optional<double> level) const;
+  [[nodiscard]] Outcome objection(const PooledNoise& pooled) const;
+  [[nodiscard]] bool tight() const;
+  [[nodiscard]] bool exact() const { return looseness_ <= Noise::kLeast; }
+
+  [[nodiscard]] Sets predictor_sets() const;
+  [[nodiscard]] double looseness(const Sets& sets) const;
+  [[nodiscard]] Sets member_sets() const;
+  [[nodiscard]] bool covers(const Sets& sets, double share) const;
   [[nodiscard]] bool interlocked() const;
   [[nodiscard]] bool contained(bool trusted) const;
 
@@ -39,6 +57,13 @@ class RelationSearch {
   Noise noise_;
   BasisSearch search_;
   const Basis& basis_;
+  bool imposed_ = false;
+  Sets related_;                  // Each player that has predictors, with them.
+  double looseness_ = 1;          // Of those; see kTight.
+  Noise guess_;                   // The noise that the search started from.
+  std::optional<Levels> levels_;  // Of the basis.
+  bool steady_ = false;     // Relations that are not really there keep changing with the noise.
+  bool converged_ = false;  // Real ones stop changing within a round or two.
 };
 
 }  // namespace nashgraph

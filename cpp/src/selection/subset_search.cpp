@@ -34,7 +34,8 @@ bool SubsetSearch::allow(Index block, bool allowed) {
   barred_.resize(regression_.n_blocks());
   barred_[block] = allowed ? 0 : 1;
   const double before = score();
-  const bool changes = allowed ? score_with_toggled(block) < before - kLeastGain : regression_.contains(block);
+  const bool changes =
+      allowed ? score_with_toggled(block) < before - kLeastGain : regression_.contains(block);
   if (changes) regression_.toggle(block);
   return changes;
 }

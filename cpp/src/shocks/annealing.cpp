@@ -34,22 +34,34 @@ void sweep_at(Chain& chain, double credit) {
 
 /// The share of its length that a panel is credited with, if its misfit is forgiven so many times.
 double due_credit(Chain& chain, double forgiven) {
-  const double trusted = kTrustedLength * static_cast<double>(chain.data().k()) / chain.links().count();
+  const double trusted =
+      kTrustedLength * static_cast<double>(chain.data().k()) / chain.links().count();
   if (forgiven * trusted >= 1) return 1;
   return std::max(forgiven * trusted, forgiven / overdispersion(chain));
+}
+
+bool overgrown(const Chain& chain) {
+  const std::vector<Family>& families = chain.links().families();
+  const auto linked = [](const Family& own) {
+    return own.between_players && pattern_of(own.terms) != kNeither;
+  };
+  const Index most = chain.data().problem.most_links;
+  return most > 0 && std::count_if(families.begin(), families.end(), linked) > most;
 }
 
 /// Starts afresh, and doubles the panel's length until it is whole or misfit shows. It stops, with
 /// false, as soon as more than `most_tied` of the links are tied.
 bool climb(Chain& chain, double most_tied = 1) {
   const auto k = static_cast<double>(chain.data().k());
-  const double price = link_bound(k * k, static_cast<double>(chain.data().n_players()), chain.links().count());
+  const double price =
+      link_bound(k * k, static_cast<double>(chain.data().n_players()), chain.links().count());
   const double doublings = std::ceil(std::log2(chain.links().count() * k / (kFirstLength * price)));
   chain.restart();
   for (auto left = static_cast<int>(std::max(doublings, 0.0)); left >= 0; --left) {
     const double credit = std::ldexp(1.0, -left);
     chain.test_tails();
     sweep_at(chain, credit);
+    if (overgrown(chain)) break;
     if (chain.share_tied() > most_tied) return false;
     if (left > 0 && due_credit(chain, kForgiven) < 1.5 * credit) break;
   }
@@ -83,8 +95,10 @@ std::vector<Pool> widened(std::vector<Pool> pools, const Links& links) {
   for (Player player = 0; player < length(pools); ++player) {
     for (const Index index : links.of(player)) {
       const Link& link = links[index];
-      const bool open = link.allowed[kTied] || link.allowed[link.sides[0] == player ? kFirstAnswers : kSecondAnswers];
-      if (open && length(pools[player].players) < kMostCandidates) pools[player].block_of(link.other_than(player));
+      const bool open = link.allowed[kTied] ||
+                        link.allowed[link.sides[0] == player ? kFirstAnswers : kSecondAnswers];
+      if (open && length(pools[player].players) < kMostCandidates)
+        pools[player].block_of(link.other_than(player));
     }
   }
   return pools;
@@ -113,7 +127,8 @@ double total_score(const Chain& chain, double credit) {
     energy += log_determinant(shocks.block(first, first, k, k));
   double score = credit * chain.links().count() * energy;
   for (const Link& link : chain.links().all()) {
-    if (link.linked()) score += prior.price(link) + (link.state == kFree ? prior.block_price(link) : 0);
+    if (link.linked())
+      score += prior.price(link) + (link.state == kFree ? prior.block_price(link) : 0);
   }
   return score;
 }
@@ -131,6 +146,7 @@ std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rul
   const Index chains = std::min(kActionsInAll / data.reader.n_columns(), most);
   auto best = std::make_unique<Chain>(data, rules, pools, 0);
   if (!climb(*best, kMostlyTied) && !climb_tied(*best)) climb(*best);
+  if (overgrown(*best)) return best;
   polish(*best);
   if (best->share_tied() > kTiesStay) return best;
   bool ordered = false;  // Whether the best one started from an order of the players.

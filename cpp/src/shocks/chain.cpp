@@ -17,7 +17,6 @@ constexpr int kSettlingPasses = 2;
 constexpr double kNoticeable = 0.5;  // Standard errors, of a change in a weight.
 constexpr double kPromising = 0.3;   // Of the price: a link that gains less is not worked out.
 constexpr double kHopeless = 10;     // In score: a chance of under one in a hundred.
-constexpr double kShortlisted = 0.02;  // The least chance of a link that is sampled.
 constexpr Index kRecall = 4;       // Sweeps, between looks at a couple that is far from promising.
 constexpr Index kLeastShared = 6;  // Moves, that repay waking the other threads.
 
@@ -29,7 +28,8 @@ double sensitivity(const Network::Row& row) {
 }
 
 double pairs_among(const Observations& data, const EdgeRules& rules, const Links& links) {
-  const auto n = static_cast<double>(data.problem.origins.empty() ? data.n_players() : data.problem.n_inside());
+  const auto n = static_cast<double>(data.problem.origins.empty() ? data.n_players()
+                                                                  : data.problem.n_inside());
   return rules.restricted() ? static_cast<double>(links.families().size()) : n * (n - 1) / 2;
 }
 
@@ -67,7 +67,8 @@ void Chain::restart(const std::vector<Network::Row>& rows) {
     Network::Row row = rows[player];
     for (const Player source : rows[player].sources) {
       const Index index = links_.between(player, source);
-      const State state = index >= 0 && links_[index].sides[0] == player ? kFirstAnswers : kSecondAnswers;
+      const State state =
+          index >= 0 && links_[index].sides[0] == player ? kFirstAnswers : kSecondAnswers;
       if (index >= 0 && links_[index].allowed[state] && !links_[index].linked()) {
         links_.set_state(index, state);
       } else {
@@ -103,7 +104,8 @@ bool Chain::due(Index index) const {
   const Link& link = links_[index];
   if (!link.passed_over || link.linked() || link.judged_at < 0)
     return !up_to_date(link) || drawn(index) != link.state;
-  if (!worth_judging(link, 2 * link.leftover)) return !up_to_date(link) && (index + sweeps_) % kRecall == 0;
+  if (!worth_judging(link, 2 * link.leftover))
+    return !up_to_date(link) && (index + sweeps_) % kRecall == 0;
   return promising(link) || !up_to_date(link);
 }
 
@@ -112,11 +114,14 @@ PerState Chain::judge(Index index, States wanted) {
   wanted[kFree] = wanted[kFree] && allows_free_;
   if (wanted[kTied] && phase_ == Phase::kTies)
     wanted[kFirstAnswers] = wanted[kSecondAnswers] = wanted[kFree] = false;
-  if (wanted[kTied] && phase_ == Phase::kSampling) wanted[kFirstAnswers] = wanted[kSecondAnswers] = true;
+  if (wanted[kTied] && phase_ == Phase::kSampling)
+    wanted[kFirstAnswers] = wanted[kSecondAnswers] = true;
   wanted[kUnlinked] = wanted[kUnlinked] || phase_ == Phase::kSampling;
   const bool shaped = link.inside && (shaped_[link.sides[0]] != 0 || shaped_[link.sides[1]] != 0);
-  return judges_.own().judge(link, wanted, {equations(), shaped ? &tails_ : nullptr,
-                                            kPromising * prior_.price(link), prior_.block_price(link) / 2, phase_ == Phase::kSampling});
+  return judges_.own().judge(
+      link, wanted,
+      {equations(), shaped ? &tails_ : nullptr, kPromising * prior_.price(link),
+       prior_.block_price(link) / 2, phase_ == Phase::kSampling});
 }
 
 double Chain::current_score(Index index) {
@@ -131,7 +136,8 @@ Link::Fit Chain::fit(State state) {
   Link::Fit fit{{}, last.variance_ratio(state)};
   for (int side = 0; side < 2; ++side) {
     fit.weights[side].setZero(data_.k(), data_.k());
-    if (answers(state, side)) fit.weights[side] = last.row(state, side).weights.rightCols(data_.k());
+    if (answers(state, side))
+      fit.weights[side] = last.row(state, side).weights.rightCols(data_.k());
   }
   return fit;
 }
@@ -154,7 +160,8 @@ Chain::Move Chain::move_to(Index index, State state, const PerState& misfits) {
   for (int side = 0; side < 2 && lean.mean != 0; ++side) {
     const auto [first, second, tied] = lean.blend();
     rows[side].weights *= tied;
-    for (const auto& [end, share] : {std::pair(kFirstAnswers, first), std::pair(kSecondAnswers, second)}) {
+    for (const auto& [end, share] :
+         {std::pair(kFirstAnswers, first), std::pair(kSecondAnswers, second)}) {
       const Matrix own = last.row(end, side).weights;
       rows[side].weights.leftCols(own.cols()) += share * own;
     }
@@ -191,7 +198,8 @@ void Chain::apply(const Move& move) {
   link.judged_at = ++clock_;
   links_.set_state(move.index, move.state);
   if (link.linked()) link.leftover = HUGE_VAL;
-  const double noticeable = kNoticeable * kNoticeable * static_cast<double>(data_.k()) / (credit_ * link.count);
+  const double noticeable =
+      kNoticeable * kNoticeable * static_cast<double>(data_.k()) / (credit_ * link.count);
   for (int side = 0; move.rows && side < 2; ++side) {
     const Network::Row& row = (*move.rows)[side];
     const Matrix before = std::exchange(link.weights[side], row.on(link.sides[1 - side]));
@@ -277,7 +285,8 @@ void Chain::shortlist() {
       Network::Row row = network_.row(target);
       row.drop(source);
       network_.set_row(target, row);
-    } else if (link.linked() || !link.allowed[kUnlinked] || 1 - prior_.chances(link)[kUnlinked] > kShortlisted) {
+    } else if (link.linked() || !link.allowed[kUnlinked] ||
+               1 - prior_.chances(link)[kUnlinked] > kShortlisted) {
       kept[index] = 1;
     }
   }
@@ -299,7 +308,8 @@ void Chain::use_history() {
   if (!data_.problem.history) return;
   std::vector<std::vector<Player>> sources(data_.problem.n_inside());
   for (Player player = 0; player < length(sources); ++player) {
-    for (const Index index : links_.of(player)) sources[player].push_back(links_[index].other_than(player));
+    for (const Index index : links_.of(player))
+      sources[player].push_back(links_[index].other_than(player));
   }
   equations_.emplace(data_, network_, sources, credit_);
 }
@@ -312,7 +322,8 @@ void Chain::choose_readings(bool simplify) {
     if (start.feedback.size() == 0) start.feedback.setZero(start.row.weights.cols(), data_.k());
     for (const Player source : start.row.sources) {
       const Link& link = links_[links_.between(player, source)];
-      start.prices.push_back(simplify && !link.inside && link.allowed[kUnlinked] ? prior_.price(link) : 0);
+      start.prices.push_back(
+          simplify && !link.inside && link.allowed[kUnlinked] ? prior_.price(link) : 0);
     }
     return start;
   });
@@ -328,9 +339,11 @@ void Chain::finish(const std::vector<Network::Row>& rows) {
 
 void Chain::try_state(Index index, State state) {
   const Link& link = links_[index];
-  trials_.push_back({index, link.state, Rows{network_.row(link.sides[0]), network_.row(link.sides[1])}});
+  trials_.push_back(
+      {index, link.state, Rows{network_.row(link.sides[0]), network_.row(link.sides[1])}});
   links_.set_state(index, state);
-  for (int side = 0; side < 2; ++side) network_.set_row(link.sides[side], judges_.own().row(state, side));
+  for (int side = 0; side < 2; ++side)
+    network_.set_row(link.sides[side], judges_.own().row(state, side));
 }
 
 bool Chain::trials_differ() const {
@@ -344,7 +357,8 @@ void Chain::undo_trials(Index kept) {
   for (; n_trials() > kept; trials_.pop_back()) {
     const auto& [index, state, rows] = trials_.back();
     links_.set_state(index, state);
-    for (int side = 0; rows && side < 2; ++side) network_.set_row(links_[index].sides[side], (*rows)[side]);
+    for (int side = 0; rows && side < 2; ++side)
+      network_.set_row(links_[index].sides[side], (*rows)[side]);
   }
 }
 

@@ -19,6 +19,9 @@ class Chain {
     kSampling,  ///< Only the shortlist is left. Mutual links lean, and all fits are kept.
   };
 
+  /// The least chance of a link that is worth sampling, and returning.
+  static constexpr double kShortlisted = 0.02;
+
   /// Chains with different numbers make different draws.
   Chain(const Observations& data, const EdgeRules& rules, const std::vector<Pool>& pools,
         Index number);
@@ -49,8 +52,8 @@ class Chain {
   /// From now on, judges links on the unfiltered series, if the problem has them.
   void use_history();
 
-  /// Has each player's equation choose between inertia and memory. With `simplify`, a reading may do
-  /// without the delayed terms that it makes needless.
+  /// Has each player's equation choose between inertia and memory. With `simplify`, a reading may
+  /// do without the delayed terms that it makes needless.
   void choose_readings(bool simplify);
 
   /// Moves each link to its given state, and refits the weights.
@@ -72,9 +75,13 @@ class Chain {
   std::vector<Player> keep_trials();  ///< Returns the players whom they moved.
 
   /// As in PairJudge.
-  [[nodiscard]] Couple couple(Player first, Player second) { return judges_.own().couple(first, second); }
+  [[nodiscard]] Couple couple(Player first, Player second) {
+    return judges_.own().couple(first, second);
+  }
   double leftover(const Couple& couple) { return judges_.own().leftover(couple); }
-  Matrix feedback_to(Player player, const std::vector<Player>& sources) { return judges_.own().feedback_to(player, sources); }
+  Matrix feedback_to(Player player, const std::vector<Player>& sources) {
+    return judges_.own().feedback_to(player, sources);
+  }
 
   /// Whether an unlinked couple whose residuals are so correlated could come near to its price.
   [[nodiscard]] bool worth_judging(const Link& link, double leftover) const;
@@ -94,7 +101,8 @@ class Chain {
  private:
   using Rows = std::array<Network::Row, 2>;
 
-  /// A link's state and its players' rows: as a thread proposes them, or as they were before a trial.
+  /// A link's state and its players' rows: as a thread proposes them, or as they were before a
+  /// trial.
   struct Move {
     Index index = 0;
     State state = kUnlinked;

@@ -84,8 +84,7 @@ class Kicker {
     std::vector<Push> pushes;
     for (const Index first : links_.of(link.sides[0])) {
       if (!links_[first].linked() || &links_[first] == &link) continue;
-      const Index second =
-          links_.between(link.sides[1], links_[first].other_than(link.sides[0]));
+      const Index second = links_.between(link.sides[1], links_[first].other_than(link.sides[0]));
       if (second < 0 || !links_[second].linked()) continue;
       const Index weaker = links_[first].gain() < links_[second].gain() ? first : second;
       if (links_[weaker].allowed[kUnlinked]) pushes.emplace_back(weaker, only(kUnlinked));
@@ -133,8 +132,7 @@ class Kicker {
       const Index index = queue[next];
       const Link& link = links_[index];
       const bool pushed = next < length(pushes);
-      if (!pushed && !link.linked() && !chain_.worth_judging(link, chain_.leftover(link)))
-        continue;
+      if (!pushed && !link.linked() && !chain_.worth_judging(link, chain_.leftover(link))) continue;
       if (!answer(index, pushed ? pushes[next].second : link.allowed)) continue;
       for (const Player player : link.sides) {
         for (const Index other : links_.of(player)) {

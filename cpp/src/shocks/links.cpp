@@ -8,7 +8,6 @@
 namespace nashgraph {
 namespace {
 
-constexpr Index kSmallGame = 64;  // Players, among whom every couple is affordable.
 constexpr Index kPlayersPerMove =
     24;  // Moves made at once are this sparse, so they rarely interact.
 
@@ -20,11 +19,9 @@ std::vector<Ends> couples_of(const Observations& data, const std::vector<Pool>& 
     if (data.rank(first) > 0 && data.rank(second) > 0)
       couples.push_back({std::min(first, second), std::max(first, second)});
   };
-  const bool every = length(pools) <= kSmallGame && data.problem.max_neighbours == 0;
   for (Player player = 0; player < length(pools); ++player) {
     for (Index block = 1; block < length(pools[player].players); ++block)
       add(player, pools[player].players[block]);
-    for (Player other = 0; every && other < player; ++other) add(player, other);
   }
   std::sort(couples.begin(), couples.end());
   couples.erase(std::unique(couples.begin(), couples.end()), couples.end());
@@ -93,7 +90,8 @@ void Links::add(Player first, Player second, const PairJudge& judge) {
   const std::array factors{rules_.factor(first, second),
                            link.inside ? rules_.factor(second, first) : HUGE_VAL};
   // Another player's control reaches this one only through its owner, which makes it an instrument.
-  if ((std::isinf(factors[0]) && std::isinf(factors[1])) || (!origin.is_action() && origin.owner != first))
+  if ((std::isinf(factors[0]) && std::isinf(factors[1])) ||
+      (!origin.is_action() && origin.owner != first))
     return;
   for (int state = 0; state < kStates; ++state) {
     for (int side = 0; side < 2; ++side) {
@@ -134,7 +132,8 @@ void Links::find_families() {
     }
     if (link.family == length(families_)) {
       const bool either_way = paired && origin.owner < data_.problem.n_inside() &&
-                              rules_.allows(first, origin.owner) && rules_.allows(origin.owner, first);
+                              rules_.allows(first, origin.owner) &&
+                              rules_.allows(origin.owner, first);
       families_.push_back({{}, {}, paired, either_way});
     }
     families_[link.family].members.push_back(index);

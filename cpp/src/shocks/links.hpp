@@ -63,7 +63,7 @@ constexpr Pattern pattern_of(const Family::Terms& terms) {
 /// follow from their correlations, and not from the players' numbers.
 class Links {
  public:
-  /// Takes those that the pools suggest, or all where that is affordable.
+  /// Takes those that the pools suggest.
   Links(const Observations& data, const EdgeRules& rules, const std::vector<Pool>& pools,
         const PairJudge& judge);
 

@@ -20,7 +20,10 @@ constexpr double kWorthMoving = 0.01;  // In chi-squared: orders that are equiva
 class Follower {
  public:
   Follower(const Observations& data, const Pool& pool)
-      : pool_(pool), regression_(data.k(), data.team), criterion_(data), search_(regression_, pool.n_fixed, criterion_) {
+      : pool_(pool),
+        regression_(data.k(), data.team),
+        criterion_(data),
+        search_(regression_, pool.n_fixed, criterion_) {
     regression_.load(Moments(data).filled(pool.players));
     criterion_.turn_to(pool.players.front());
     search_.restart();
@@ -32,7 +35,8 @@ class Follower {
 
   /// Lets a source predict it or not, and returns the change in its score.
   double allow(Player source, bool allowed) {
-    const Index block = std::find(pool_.players.begin(), pool_.players.end(), source) - pool_.players.begin();
+    const Index block =
+        std::find(pool_.players.begin(), pool_.players.end(), source) - pool_.players.begin();
     if (block < pool_.n_fixed || block == length(pool_.players)) return 0;
     if (search_.allow(block, allowed)) search_.add_and_drop();
     const double before = std::exchange(score_, search_.score());
@@ -60,14 +64,19 @@ class Follower {
 
 class Order {
  public:
-  Order(const Observations& data, const std::vector<Pool>& pools, Index start) : players_(pools.size()) {
+  Order(const Observations& data, const std::vector<Pool>& pools, Index start)
+      : players_(pools.size()) {
     for (const Pool& pool : pools) followers_.emplace_back(data, pool);
     std::iota(players_.begin(), players_.end(), 0);
-    std::stable_sort(players_.begin(), players_.end(), [&](Player a, Player b) { return followers_[a].score() < followers_[b].score(); });
+    std::stable_sort(players_.begin(), players_.end(), [&](Player a, Player b) {
+      return followers_[a].score() < followers_[b].score();
+    });
     for (Index place = 1; start > 0 && place < length(players_); ++place)
-      std::swap(players_[place], players_[static_cast<Index>(uniform_draw(start, place) * static_cast<double>(place + 1))]);
+      std::swap(players_[place], players_[static_cast<Index>(uniform_draw(start, place) *
+                                                             static_cast<double>(place + 1))]);
     for (auto place = players_.begin(); place != players_.end(); ++place) {
-      for (auto later = players_.end() - 1; later != place; --later) followers_[*place].allow(*later, false);
+      for (auto later = players_.end() - 1; later != place; --later)
+        followers_[*place].allow(*later, false);
     }
   }
 
@@ -108,7 +117,8 @@ class Order {
 
 }  // namespace
 
-std::vector<Network::Row> acyclic_rows(const Observations& data, const std::vector<Pool>& pools, Index start) {
+std::vector<Network::Row> acyclic_rows(const Observations& data, const std::vector<Pool>& pools,
+                                       Index start) {
   Order order(data, pools, start);
   bool moved = true;
   for (int pass = 0; moved && pass < kMostPasses; ++pass) {
@@ -120,7 +130,8 @@ std::vector<Network::Row> acyclic_rows(const Observations& data, const std::vect
   }
   std::vector<Network::Row> rows;
   rows.reserve(pools.size());
-  for (Player player = 0; player < length(pools); ++player) rows.push_back(order.follower(player).row(data.k()));
+  for (Player player = 0; player < length(pools); ++player)
+    rows.push_back(order.follower(player).row(data.k()));
   return rows;
 }
 

@@ -66,8 +66,7 @@ double overdispersion(Chain& chain) {
   const std::vector<Couple> couples = two_links_apart(chain, sample);
   std::vector<double> ratios(couples.size());
   chain.data().team.for_each(length(couples), [&](Index index) {
-    const double ratio =
-        chain.leftover(couples[index]) / typical(couples[index]);
+    const double ratio = chain.leftover(couples[index]) / typical(couples[index]);
     ratios[index] = std::isfinite(ratio) ? ratio : 1;
   });
   return cautious_median(ratios, 1);

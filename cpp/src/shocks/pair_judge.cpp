@@ -18,13 +18,11 @@ double loop_price(State state, double loop, Index k) {
   return state == kTied ? 0 : -kLoopPrice * static_cast<double>(k) * std::log1p(-loop);
 }
 
-// No model is exact, and what it misses of a link grows with the panel as fast as the link's own
-// evidence does. So the differences between the link's states count only beside that evidence.
 void blur_directions(PerState& misfits) {
   const double best = misfits[best_linked(misfits)];
-  const double gain = misfits[kUnlinked] - best;
-  for (int state = 1; state < kStates && std::isfinite(gain); ++state)
-    misfits[state] = best + (misfits[state] - best) / (1 + ENV("BLUR", kMissed) * std::max(gain, 0.0));
+  const double blur = blur_of(misfits);
+  for (int state = 1; state < kStates && std::isfinite(best); ++state)
+    misfits[state] = best + (misfits[state] - best) / blur;
 }
 
 double typical_count(const Observations& data) {
@@ -32,6 +30,11 @@ double typical_count(const Observations& data) {
 }
 
 }  // namespace
+
+double blur_of(const PerState& misfits) {
+  const double gain = misfits[kUnlinked] - misfits[best_linked(misfits)];
+  return std::isfinite(gain) ? 1 + kMissed * std::max(gain, 0.0) : 1;
+}
 
 // Feedback is followed until it is half of the standard error of a weight.
 PairJudge::PairJudge(const Observations& data, const Network& network)
@@ -44,7 +47,10 @@ PairJudge::PairJudge(const Observations& data, const Network& network)
       model_(PairModel::make(data.k(), data.team)) {}
 
 Couple PairJudge::couple(Player first, Player second) const {
-  return {{first, second}, second < data_.problem.n_inside(), {}, moments_.pairwise_count(first, second, caution_),
+  return {{first, second},
+          second < data_.problem.n_inside(),
+          {},
+          moments_.pairwise_count(first, second, caution_),
           data_.rank(first) * data_.rank(second)};
 }
 
@@ -70,7 +76,8 @@ MatrixView PairJudge::gather(const Couple& couple) {
   return covariance;
 }
 
-std::array<MatrixView, 2> PairJudge::gather(const Couple& couple, const std::array<const Equation*, 2>& equations) {
+std::array<MatrixView, 2> PairJudge::gather(const Couple& couple,
+                                            const std::array<const Equation*, 2>& equations) {
   if (equations[0] == nullptr) {
     const MatrixView shared = gather(couple);
     return {shared, shared};
@@ -172,9 +179,11 @@ PerState PairJudge::judge(const Couple& couple, const States& wanted, const Evid
     misfits[state] = count_ * energy + loop_price(state, model_->loop(state), data_.k());
   }
   for (int side = 0; side < 2 && equations[side] != nullptr; ++side)
-    subtract(misfits, side, [&](const Network::Row& own) { return count_ * equations[side]->excess(own); });
+    subtract(misfits, side,
+             [&](const Network::Row& own) { return count_ * equations[side]->excess(own); });
   const double best = misfits[best_linked(misfits)];
-  if (evidence.tails != nullptr && !(std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
+  if (evidence.tails != nullptr &&
+      !(std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
     add_shapes(couple, *evidence.tails, misfits);
   if (evidence.cautious) blur_directions(misfits);
   return misfits;
@@ -188,7 +197,8 @@ void PairJudge::add_shapes(const Couple& couple, const Tails& tails, PerState& m
   shapes_->select_rows(players_);
   const PerState normal = misfits;
   for (int side = 0; side < 2; ++side)
-    subtract(misfits, side, [&](const Network::Row& own) { return shapes_->gain(couple.sides[side], own); });
+    subtract(misfits, side,
+             [&](const Network::Row& own) { return shapes_->gain(couple.sides[side], own); });
   const State best = best_linked(misfits);
   const double favour = (misfits[best] - normal[best]) - (misfits[kUnlinked] - normal[kUnlinked]);
   withheld_ = std::isfinite(favour) ? std::max(favour, 0.0) : 0;

@@ -25,6 +25,12 @@ inline State best_linked(const PerState& misfits) {
   return static_cast<State>(std::min_element(misfits.begin() + 1, misfits.end()) - misfits.begin());
 }
 
+/// The factor by which a cautious judgement shrinks the differences between a link's states.
+///
+/// No model is exact, and what it misses of a link grows with the panel as fast as the link's own
+/// evidence does. So those differences count only beside that evidence.
+double blur_of(const PerState& misfits);
+
 /// Two players who might be linked.
 struct Couple {
   std::array<Player, 2> sides{};
@@ -72,7 +78,8 @@ class PairJudge {
  private:
   void list_players(const Couple& couple);
   MatrixView gather(const Couple& couple);
-  std::array<MatrixView, 2> gather(const Couple& couple, const std::array<const Equation*, 2>& equations);
+  std::array<MatrixView, 2> gather(const Couple& couple,
+                                   const std::array<const Equation*, 2>& equations);
   void add_shapes(const Couple& couple, const Tails& tails, PerState& misfits);
   template <class Gain>
   void subtract(PerState& misfits, int side, const Gain& gain) const;

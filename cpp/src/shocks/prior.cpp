@@ -25,7 +25,8 @@ double gain_that_pays(double price, double degrees, double strength) {
   double high = needed;
   for (int count = 0; count < kBisections; ++count) {
     const double x = (low + high) / 2;
-    const double moment = (std::pow(degrees + x, 2) + 2 * degrees + 4 * x) / (degrees * (degrees + 2));
+    const double moment =
+        (std::pow(degrees + x, 2) + 2 * degrees + 4 * x) / (degrees * (degrees + 2));
     (x + 2 * std::log(moment) < needed ? low : high) = x;
   }
   return high * (1 + g) / g;
@@ -63,7 +64,8 @@ void Prior::learn_patterns() {
   }
   // A link is never expected, so that a small game is not taken to be complete.
   const double odds = linked / std::max(n_pairs_ + kFewPlayers - linked, linked);
-  pattern_prices_[kForward] = pattern_prices_[kBackward] = price_of(odds * one_way / (one_way + mutual) / 2);
+  pattern_prices_[kForward] = pattern_prices_[kBackward] =
+      price_of(odds * one_way / (one_way + mutual) / 2);
   pattern_prices_[kBoth] = price_of(odds * mutual / (one_way + mutual));
 }
 
@@ -97,7 +99,8 @@ void Prior::learn_terms() {
   further_price_ = price_of(further / (first + further));
   double total = 0;
   for (const Index delay : links_.delays()) total += timings[delay];
-  for (const Index delay : links_.delays()) timing_prices_[delay] = price_of(timings[delay] / total);
+  for (const Index delay : links_.delays())
+    timing_prices_[delay] = price_of(timings[delay] / total);
 }
 
 // A score is linear in the misfit, so a block's price is set where a link is as likely as not.
@@ -105,7 +108,8 @@ void Prior::learn_size() {
   double explained = kTypicalLink * kTypicalLink;
   double blocks = 1;
   for (const Link& link : links_.all()) {
-    if (!link.linked() || !std::isfinite(link.gain()) || !links_.family_of(link).between_players) continue;
+    if (!link.linked() || !std::isfinite(link.gain()) || !links_.family_of(link).between_players)
+      continue;
     const double own = link.state == kFree ? 2 : 1;
     explained += std::max(link.gain() - own * static_cast<double>(link.degrees), 0.0) / link.count;
     blocks += own;
@@ -123,7 +127,8 @@ double Prior::price(const Family::Terms& terms) const {
 
 double Prior::price(const Link& link, State state) const {
   if (state == kUnlinked) return 0;
-  const double shape = price(links_.terms_with(link, state)) - price(links_.terms_with(link, kUnlinked)) + shape_prices_[state];
+  const double shape = price(links_.terms_with(link, state)) -
+                       price(links_.terms_with(link, kUnlinked)) + shape_prices_[state];
   const double timing = timing_prices_[link.delay] * (state >= kTied ? 2 : 1);
   return shape + timing + link.surcharge + block_price(link) * (state == kFree ? 2 : 1);
 }
@@ -136,33 +141,40 @@ double Prior::price(const Link& link) const {
 Lean Prior::lean(const PerState& misfits) const {
   if (!leaning_) return {};
   const double slope = credit_ * (misfits[kFirstAnswers] - misfits[kSecondAnswers]) / 2;
-  const double bend = credit_ * ((misfits[kFirstAnswers] + misfits[kSecondAnswers]) / 2 - misfits[kTied]);
+  const double bend =
+      credit_ * ((misfits[kFirstAnswers] + misfits[kSecondAnswers]) / 2 - misfits[kTied]);
   if (!std::isfinite(slope + bend)) return {};
   const double precision = std::max(bend, 0.0) + 1 / lean_variance_;
   const double mean = std::clamp(-slope / (2 * precision), -1.0, 1.0);
-  return {mean, 1 / precision, (slope + precision * mean) * mean + std::log(precision * lean_variance_)};
+  return {mean, 1 / precision,
+          (slope + precision * mean) * mean + std::log(precision * lean_variance_)};
 }
 
 // Two links that meet show only the sum of their leans. With m others at one end, the share
-// 1 - 1 / (2 m - 1) of the information is left. Along a path, where that is 0, the prior anchors them.
+// 1 - 1 / (2 m - 1) of the information is left. Along a path, where that is 0, the prior anchors
+// them.
 double Prior::marginal_variance(const Link& link, const Lean& lean) const {
   Index others = 0;
   for (const Player player : link.sides) {
     const std::vector<Index>& own = links_.of(player);
-    const auto beside = [&](Index index) { return links_[index].state >= kTied && &links_[index] != &link; };
+    const auto beside = [&](Index index) {
+      return links_[index].state >= kTied && &links_[index] != &link;
+    };
     others = std::max<Index>(others, std::count_if(own.begin(), own.end(), beside));
   }
   if (others == 0 || lean.variance == 0) return lean.variance;
   const double prior = 1 / lean_variance_;
   const double bend = std::max(1 / lean.variance - prior, 0.0);
-  return 1 / std::max(prior + bend * (1 - 1 / static_cast<double>(2 * others - 1)), std::sqrt(prior * (prior + 2 * bend)));
+  return 1 / std::max(prior + bend * (1 - 1 / static_cast<double>(2 * others - 1)),
+                      std::sqrt(prior * (prior + 2 * bend)));
 }
 
 PerState Prior::scores(const Link& link, const PerState& misfits) const {
   PerState all;
   for (int state = 0; state < kStates; ++state) {
     const bool open = link.allowed[state] && std::isfinite(misfits[state]);
-    all[state] = open ? credit_ * misfits[state] + price(link, static_cast<State>(state)) : HUGE_VAL;
+    all[state] =
+        open ? credit_ * misfits[state] + price(link, static_cast<State>(state)) : HUGE_VAL;
   }
   all[kTied] += lean(misfits).score;
   return all;
@@ -190,7 +202,8 @@ PerPattern Prior::chances(const Family& family) const {
     const PerState own = chances(link);
     for (int state = 0; state < kStates; ++state) {
       if (own[state] > 0)
-        shares[pattern_of(links_.terms_with(link, static_cast<State>(state)))] += own[state] / static_cast<double>(family.members.size());
+        shares[pattern_of(links_.terms_with(link, static_cast<State>(state)))] +=
+            own[state] / static_cast<double>(family.members.size());
     }
   }
   return shares;

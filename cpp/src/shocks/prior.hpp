@@ -7,7 +7,8 @@
 
 namespace nashgraph {
 
-/// Where a mutual link lies between its two one-way readings: 1 if only side 0 answers, 0 for a tie.
+/// Where a mutual link lies between its two one-way readings: 1 if only side 0 answers, 0 for a
+/// tie.
 struct Lean {
   double mean = 0;
   double variance = 0;
@@ -26,8 +27,8 @@ struct Lean {
 /// prior (Johnson and Rossell, 2010) of the panel's usual size, which unlike a normal one gives no
 /// credit to weights near 0. Every share is estimated as if one case of each kind had been seen.
 ///
-/// A *price* is minus twice the log of a prior chance, and a *score* is a price plus a misfit. A link
-/// is believed when it is likelier than not, and there is no other threshold.
+/// A *price* is minus twice the log of a prior chance, and a *score* is a price plus a misfit. A
+/// link is believed when it is likelier than not, and there is no other threshold.
 class Prior {
  public:
   Prior(const Observations& data, const Links& links, double n_pairs);

@@ -12,7 +12,8 @@ constexpr Index kLongestRun = 500;  // Bounds the depth of the recursion.
 
 class Reverser {
  public:
-  Reverser(Chain& chain, Tally& tally) : chain_(chain), links_(chain.links()), tally_(tally), reached_(links_.size()) {}
+  Reverser(Chain& chain, Tally& tally)
+      : chain_(chain), links_(chain.links()), tally_(tally), reached_(links_.size()) {}
 
   /// Gives a link whose direction is in doubt each direction, and follows what that sets free.
   void start_from(Index index) {
@@ -26,7 +27,8 @@ class Reverser {
     std::vector<Index> walks(chain_.data().problem.n_inside(), -1);
     for (Player start = 0; start < length(walks); ++start) {
       Player player = start;
-      for (Index link = only_source(player); link >= 0 && walks[player] < 0; link = only_source(player)) {
+      for (Index link = only_source(player); link >= 0 && walks[player] < 0;
+           link = only_source(player)) {
         walks[player] = start;
         player = links_[link].other_than(player);
       }
@@ -52,10 +54,12 @@ class Reverser {
     States wanted = only(links_[index].state);
     wanted[state] = true;
     const PerState misfits = chain_.judge(index, wanted);
+    blur_ = blur_of(misfits);
     return chain_.credit() * (misfits[state] - misfits[links_[index].state]);
   }
 
-  /// Makes one player of a link the only one who answers. The other may then answer to someone else.
+  /// Makes one player of a link the only one who answers. The other may then answer to someone
+  /// else.
   void follow(Index index, Player target, double spent) {
     const Link& link = links_[index];
     const State state = link.sides[0] == target ? kFirstAnswers : kSecondAnswers;
@@ -63,12 +67,13 @@ class Reverser {
     const Index depth = chain_.n_trials();
     if (!std::isfinite(spent) || chance(spent) < kDoubt || depth > kLongestRun) return;
     if (state != link.state && sure(index)) tally_.reverse(index, chance(spent), chain_.fit(state));
-    reached_[index] = 1;
+    if (state != link.state) reached_[index] = 1;
     chain_.try_state(index, state);
     const Player source = link.other_than(target);
     for (const Index next : links_.of(source)) {
       const Link& beyond = links_[next];
-      if (reached_[next] == 0 && beyond.allowed[kTied] && answers(beyond.state, beyond.sides[0] == source ? 1 : 0))
+      if (next != index && reached_[next] == 0 && beyond.allowed[kTied] &&
+          answers(beyond.state, beyond.sides[0] == source ? 1 : 0))
         follow(next, source, spent);
     }
     chain_.undo_trials(depth);
@@ -92,32 +97,37 @@ class Reverser {
     for (const bool reversing : {true, false}) {
       for (const Index index : ring) {
         const State state = reversing ? reversed(index) : links_[index].state;
-        spent += cost_of(index, state);
+        const double cost = cost_of(index, state);
+        spent += cost * blur_;
         if (!std::isfinite(spent)) return HUGE_VAL;
         chain_.try_state(index, state);
         if (!reversing) fits.push_back(chain_.fit(state));
       }
     }
-    return spent;
+    return spent / blur_;
   }
 
   // Until the ring closes, its weights are not those of a ring. That costs the same each way.
   void turn_ring(Player start) {
     std::vector<Index> ring;
-    for (Player player = start; ring.empty() || player != start; player = links_[ring.back()].other_than(player))
+    for (Player player = start; ring.empty() || player != start;
+         player = links_[ring.back()].other_than(player))
       ring.push_back(only_source(player));
     std::vector<Link::Fit> fits;
     const double there = turn(ring, fits);
-    const double spent = std::isfinite(there) ? (there - turn({ring.rbegin(), ring.rend()}, fits)) / 2 : there;
+    const double spent =
+        std::isfinite(there) ? (there - turn({ring.rbegin(), ring.rend()}, fits)) / 2 : there;
     chain_.undo_trials(0);
     if (!std::isfinite(spent) || chance(spent) < kDoubt) return;
-    for (Index place = 0; place < length(ring); ++place) tally_.reverse(ring[place], chance(spent), fits[place]);
+    for (Index place = 0; place < length(ring); ++place)
+      tally_.reverse(ring[place], chance(spent), fits[place]);
   }
 
   Chain& chain_;
   const Links& links_;
   Tally& tally_;
-  std::vector<char> reached_;  // Per link.
+  double blur_ = 1;            // Of the last cost. Costs add up to a likelihood only without it.
+  std::vector<char> reached_;  // Per link: whether some run has reversed it.
 };
 
 }  // namespace

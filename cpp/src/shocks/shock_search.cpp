@@ -15,8 +15,8 @@ constexpr int kRoundsOfReadings = 2;
 constexpr int kSweepsPerReading = 4;
 constexpr int kCountedSweeps = 24;
 
-Response regression_on(Refitter& refitter, Player target,
-                       const std::vector<Player>& sources, const Matrix& feedback) {
+Response regression_on(Refitter& refitter, Player target, const std::vector<Player>& sources,
+                       const Matrix& feedback) {
   std::vector<Player> players{target};
   players.insert(players.end(), sources.begin(), sources.end());
   return refitter.refit(players, feedback);
@@ -61,8 +61,10 @@ void distrust_fragile_links(Chain& chain) {
     const double share = 1 / std::max(edge.inflation - std::sqrt(8 / link.count), 1.0);
     const double beside = std::min(best[link.sides[0]], best[link.sides[1]]);
     const double leaked = edge.evidence < beside ? leak * beside : 0;
-    const bool coincidence = edge.carriers <= kHandful && edge.evidence * edge.inflation > 2 * kHandful;
-    chain.distrust(index, share, coincidence ? HUGE_VAL : std::max(leaked - chain.prior().price(link), 0.0));
+    const bool coincidence =
+        edge.carriers <= kHandful && edge.evidence * edge.inflation > 2 * kHandful;
+    chain.distrust(index, share,
+                   coincidence ? HUGE_VAL : std::max(leaked - chain.prior().price(link), 0.0));
   }
 }
 
@@ -95,7 +97,9 @@ std::vector<Response> draft(const Chain& chain) {
       edge.weights = chain.network().row(link.sides[side]).on(edge.source);
       edge.evidence = std::isfinite(link.gain()) ? std::max(link.gain(), 0.0) : 0;
       edge.covariance = Matrix::Identity(k, k) / link.count;
-      edge.direction = link.one_way() ? Direction::kOneWay : link.state == kFree ? Direction::kMutual : Direction::kUndetermined;
+      edge.direction = link.one_way()        ? Direction::kOneWay
+                       : link.state == kFree ? Direction::kMutual
+                                             : Direction::kUndetermined;
       edge.probability = 1;
     }
   }
@@ -115,7 +119,8 @@ Network::Row believed_row(const std::vector<Claim>& claims, Index k) {
 }
 
 /// Gives the claims their errors, from a regression that does not trust the rows to be alike.
-Response respond(Chain& chain, Refitter& refitter, Player target, const std::vector<Claim>& claims) {
+Response respond(Chain& chain, Refitter& refitter, Player target,
+                 const std::vector<Claim>& claims) {
   const Index k = chain.data().k();
   const Network::Row row = believed_row(claims, k);
   std::vector<Player> sources;
@@ -133,12 +138,14 @@ Response respond(Chain& chain, Refitter& refitter, Player target, const std::vec
     const Claim& claim = claims[j];
     Edge& edge = response.edges[j];
     if (claim.weights.size() > 0) edge.weights = claim.weights;
-    edge.covariance *= claim.variance_ratio * gain.squaredNorm() / static_cast<double>(k) / chain.credit();
+    edge.covariance *=
+        claim.variance_ratio * gain.squaredNorm() / static_cast<double>(k) / chain.credit();
     edge.direction = claim.direction;
     edge.probability = claim.probability;
     edge.sway = claim.sway;
     if (!claim.returned) continue;
-    // The two edges of such a link stand or fall together, with the plain association of the players.
+    // The two edges of such a link stand or fall together, with the plain association of the
+    // players.
     if (!plain) plain = regression_on(refitter, target, sources, {});
     edge.evidence = plain->edges[j].evidence;
   }

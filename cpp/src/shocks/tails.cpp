@@ -80,15 +80,16 @@ std::vector<char> Tails::shaped(const Network& network) const {
       gains[player] = reader.gain(player, row);
     };
   });
-  const auto beyond = [&](Player player, double level) {
-    return gains[player] > chi_squared_bound(2 * static_cast<double>(data_.rank(player)), level);
-  };
+  const auto degrees = [&](Player player) { return 2 * static_cast<double>(data_.rank(player)); };
   double unusual = 0;
-  for (Player player = 0; player < n; ++player) unusual += beyond(player, kShapeLevel) ? 1 : 0;
-  const bool common = unusual > 5 * kShapeLevel * static_cast<double>(n) + 3;
-  std::vector<char> marks(n);
   for (Player player = 0; player < n; ++player)
-    marks[player] = common || beyond(player, kShapeLevel / static_cast<double>(n)) ? 1 : 0;
+    unusual += gains[player] > chi_squared_bound(degrees(player), kLevel) ? 1 : 0;
+  const bool common = unusual > kDoubt * static_cast<double>(n) + 1;
+  std::vector<char> marks(n);
+  for (Player player = 0; player < n; ++player) {
+    const double level = kLevel / static_cast<double>(n);
+    marks[player] = common || gains[player] > chi_squared_bound(degrees(player), level) ? 1 : 0;
+  }
   return marks;
 }
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "inference/observations.hpp"
 #include "dynamics/network.hpp"
+#include "inference/observations.hpp"
 
 namespace nashgraph {
 
@@ -22,8 +22,8 @@ class Tails {
   /// Keeps evenly spaced rows in single precision, as many as memory allows.
   explicit Tails(const Observations& data);
 
-  /// Marks the players whose shocks under this network are clearly not normal. If there are more of
-  /// them than chance allows, it marks everyone.
+  /// Marks the players whose shocks under this network are clearly not normal. If they are more
+  /// than a few exceptions, it marks everyone.
   [[nodiscard]] std::vector<char> shaped(const Network& network) const;
 
   /// One thread's use of them.

@@ -8,11 +8,11 @@
 namespace nashgraph {
 namespace {
 
-constexpr double kReported = 0.05;  // The least chance of a link that is returned.
-
 constexpr State alone(int side) { return side == 0 ? kFirstAnswers : kSecondAnswers; }
 
-double linked(const PerPattern& visits) { return visits[kForward] + visits[kBackward] + visits[kBoth]; }
+double linked(const PerPattern& visits) {
+  return visits[kForward] + visits[kBackward] + visits[kBoth];
+}
 
 }  // namespace
 
@@ -33,7 +33,9 @@ void Tally::Sums::add(State state, double chance, const Link::Fit& fit) {
   }
 }
 
-double Tally::Sums::answering(int side) const { return visits[alone(side)] + visits[kTied] + visits[kFree]; }
+double Tally::Sums::answering(int side) const {
+  return visits[alone(side)] + visits[kTied] + visits[kFree];
+}
 
 void Tally::count_sweep() {
   const Links& links = chain_.links();
@@ -56,7 +58,8 @@ void Tally::count_sweep() {
         const Matrix& first = link.fits[kFirstAnswers].weights[side];
         const Matrix& second = link.fits[kSecondAnswers].weights[side];
         const auto [to_first, to_second, to_tie] = lean.blend();
-        links_[index].sides[side].squares += chances[state] * variance * ((first - second) / 2).cwiseAbs2();
+        links_[index].sides[side].squares +=
+            chances[state] * variance * ((first - second) / 2).cwiseAbs2();
         weights = to_first * first + to_second * second + to_tie * weights;
       }
       links_[index].add(state, chances[state], fit);
@@ -64,7 +67,8 @@ void Tally::count_sweep() {
   }
   for (Index number = 0; number < length(families_); ++number) {
     const PerPattern chances = prior.chances(links.families()[number]);
-    for (int pattern = 0; pattern < kPatterns; ++pattern) families_[number][pattern] += chances[pattern];
+    for (int pattern = 0; pattern < kPatterns; ++pattern)
+      families_[number][pattern] += chances[pattern];
   }
 }
 
@@ -112,8 +116,10 @@ Claim Tally::claim(Index index, int side, Direction direction) const {
   const Matrix mean = sums.weights / std::max(there, links_[index].answering(side));
   claim.weights = mean;
   if (direction == Direction::kOneWay && !sums.alone.isZero(0))
-    claim.weights = sums.alone / std::max(patterns[kForward + (link.way ^ side)], links_[index].visits[alone(side)]);
-  const Matrix variances = sums.squares / there - mean.cwiseAbs2() + (mean - claim.weights).cwiseAbs2();
+    claim.weights = sums.alone / std::max(patterns[kForward + (link.way ^ side)],
+                                          links_[index].visits[alone(side)]);
+  const Matrix variances =
+      sums.squares / there - mean.cwiseAbs2() + (mean - claim.weights).cwiseAbs2();
   claim.sway = with_signs(variances.cwiseMax(0).cwiseSqrt(), claim.weights);
   claim.variance_ratio = sums.variance_ratio / links_[index].answering(side);
   claim.returned = link.inside && direction != Direction::kOneWay;
@@ -123,13 +129,16 @@ Claim Tally::claim(Index index, int side, Direction direction) const {
 // A direction has its likeliest term, and every other that is not beyond doubt absent.
 void Tally::add_claims(const Family& family, int way, Direction direction,
                        std::vector<std::vector<Claim>>& claims) const {
-  const auto chance = [&](Index index) { return links_[index].answering(chain_.links()[index].way ^ way); };
+  const auto chance = [&](Index index) {
+    return links_[index].answering(chain_.links()[index].way ^ way);
+  };
   const Index best = *std::max_element(family.members.begin(), family.members.end(),
                                        [&](Index a, Index b) { return chance(a) < chance(b); });
   for (const Index index : family.members) {
     const Link& link = chain_.links()[index];
     const double least = index == best ? 0 : kDoubt * linked(families_[link.family]);
-    if (chance(index) > least) claims[link.sides[link.way ^ way]].push_back(claim(index, link.way ^ way, direction));
+    if (chance(index) > least)
+      claims[link.sides[link.way ^ way]].push_back(claim(index, link.way ^ way, direction));
   }
 }
 
@@ -137,18 +146,21 @@ std::vector<std::vector<Claim>> Tally::claims() const {
   std::vector<std::vector<Claim>> claims(chain_.data().problem.n_inside());
   for (Index number = 0; number < length(families_); ++number) {
     const PerPattern& visits = families_[number];
-    if (linked(visits) < kReported * sweeps_) continue;
+    if (linked(visits) < Chain::kShortlisted * sweeps_) continue;
     const auto sure = [&](int pattern) { return visits[pattern] >= (1 - kDoubt) * linked(visits); };
     Direction direction = sure(kBoth) ? Direction::kMutual : Direction::kUndetermined;
     if (sure(kForward) || sure(kBackward)) direction = Direction::kOneWay;
     for (int way = 0; way < 2; ++way) {
-      if (!sure(kBackward - way)) add_claims(chain_.links().families()[number], way, direction, claims);
+      if (!sure(kBackward - way))
+        add_claims(chain_.links().families()[number], way, direction, claims);
     }
   }
   for (const Link& link : chain_.links().all()) {
     if (link.allowed[kUnlinked] || link.linked()) continue;
     for (int side = 0; side < 2; ++side) {
-      if (!link.allowed[alone(1 - side)]) claims[link.sides[side]].push_back({link.sides[1 - side], 1, Direction::kUndetermined, {}, {}});
+      if (!link.allowed[alone(1 - side)])
+        claims[link.sides[side]].push_back(
+            {link.sides[1 - side], 1, Direction::kUndetermined, {}, {}});
     }
   }
   return claims;

@@ -6,8 +6,8 @@
 
 namespace nashgraph {
 
-/// One term of a player's response, as the whole of the sampling sees it. All but its probability is
-/// given that the two players are linked.
+/// One term of a player's response, as the whole of the sampling sees it. All but its probability
+/// is given that the two players are linked.
 struct Claim {
   Player source = 0;
   double probability = 0;
@@ -20,7 +20,8 @@ struct Claim {
 
 /// Adds up the chances and the weights of the links' states over a chain's sweeps.
 ///
-/// Each sweep adds every state by its chance, and not just the one that was drawn (Rao and Blackwell).
+/// Each sweep adds every state by its chance, and not just the one that was drawn (Rao and
+/// Blackwell).
 class Tally {
  public:
   explicit Tally(const Chain& chain);
@@ -57,7 +58,8 @@ class Tally {
   };
 
   [[nodiscard]] Claim claim(Index index, int side, Direction direction) const;
-  void add_claims(const Family& family, int way, Direction direction, std::vector<std::vector<Claim>>& claims) const;
+  void add_claims(const Family& family, int way, Direction direction,
+                  std::vector<std::vector<Claim>>& claims) const;
 
   const Chain& chain_;
   std::vector<Sums> links_;

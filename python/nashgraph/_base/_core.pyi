@@ -1,15 +1,15 @@
 """The functions of each extension module: _core_baseline, _core_avx2 and _core_avx512."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Rows: TypeAlias = tuple[NDArray[Any], NDArray[Any], _Floats]
-_Limits: TypeAlias = tuple[int, int, Callable[[int], object] | None]
-_Flow: TypeAlias = tuple[_Rows, _Rows, int, NDArray[Any]]
+type _Floats = NDArray[np.float64]
+type _Rows = tuple[NDArray[Any], NDArray[Any], _Floats]
+type _Limits = tuple[int, int, Callable[[int], object] | None]
+type _Flow = tuple[_Rows, _Rows, int, NDArray[Any]]
 
 def solve(
     x: NDArray[Any],
@@ -56,11 +56,12 @@ class _SelectionJob(TypedDict):
     max_neighbours: int
     model: str
     n_outside: int
+    most_links: int
     origins: NDArray[Any]
     history: dict[str, Any] | None
     targets: NDArray[Any]
 
-_Pools: TypeAlias = dict[int, tuple[list[int], int, int, bool]]
+type _Pools = dict[int, tuple[list[int], int, int, bool]]
 
 def gather(job: _SelectionJob, shard: int, n_shards: int, limits: _Limits, /) -> _Pools: ...
 def select(job: _SelectionJob, pools: _Pools, limits: _Limits, /) -> _Selection: ...

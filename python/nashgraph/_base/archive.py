@@ -1,7 +1,5 @@
 """NumPy archives with a JSON header, written atomically and read with suspicion."""
 
-from __future__ import annotations
-
 import json
 import os
 import stat
@@ -9,11 +7,11 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-FilePath: TypeAlias = "str | os.PathLike[str]"
+type FilePath = "str | os.PathLike[str]"
 _Content = TypeVar("_Content")
 
 
@@ -63,7 +61,9 @@ class Archive:
             return array.astype(dtype.newbyteorder("="), copy=False)
 
 
-def read(path: FilePath, kind: str, version: int, build: Callable[[Archive], _Content]) -> _Content:
+def read[Content](
+    path: FilePath, kind: str, version: int, build: Callable[[Archive], _Content]
+) -> _Content:
     """Open an archive of the format "nashgraph.<kind>", and build what it holds."""
     with open(path, "rb") as file:
         try:

@@ -1,19 +1,17 @@
 """Check scalar and array arguments, with errors that name them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
-Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
+type Seed = int | np.random.Generator | np.random.RandomState | None
 
 # The most numbers that one requested result may hold: 32 GB of float64.
 _MOST_NUMBERS = 4 * 10**9

@@ -1,17 +1,15 @@
 """Run tasks that share some data on the workers of a dask.distributed client."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 from .extras import require
 from .native import Limits
 
-Task: TypeAlias = Callable[[Any, Any, Limits], Any]  # Of the shared data, an item and its limits.
-Report: TypeAlias = "Callable[[int], object] | None"
+type Task = Callable[[Any, Any, Limits], Any]  # Of the shared data, an item and its limits.
+type Report = "Callable[[int], object] | None"
 
 _ATTEMPTS = 4  # In a row, in which the data are lost and no task finishes.
 _POLL = 0.5  # Seconds between a task's questions whether it is still wanted.

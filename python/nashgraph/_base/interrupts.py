@@ -1,7 +1,5 @@
 """Let Ctrl-C through while NumPy is inside one long LAPACK or BLAS call."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Labels as JSON, with their types."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Hashable
 from typing import Any

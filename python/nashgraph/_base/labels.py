@@ -1,16 +1,14 @@
 """Names of players, actions and observations."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .arguments import Ints, Mask
 
-Labels: TypeAlias = Sequence[Hashable]
+type Labels = Sequence[Hashable]
 
 
 class IndexLabels(Sequence[Hashable]):

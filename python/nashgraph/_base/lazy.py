@@ -1,14 +1,12 @@
 """An attribute that is worked out on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
 
 
-class lazy(Generic[_Result]):
+class lazy[Result]:
     """`functools.cached_property` without the lock that it has before Python 3.12.
 
     All instances share that lock, so a process forked while any thread held it would hang.

@@ -1,7 +1,5 @@
 """Pick the extension module for this processor, and state what a call to it may use."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Describe a saved format once, and both write and read it by that description."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -11,8 +11,8 @@ LEVEL = 1e-3
 FEW = 10
 """Fewer observations than this show nothing of a share, a quantile or a distribution."""
 
-HUBER = 3.5
-"""Standard deviations beyond which a shock counts for less: one normal shock in 2,000 does."""
+SLIGHT = 0.1
+"""A share of a variance, or of a series' cells, that is too small to change what it shows."""
 
 WILD = 6
 """Standard deviations that no normal shock reaches, in any panel that fits in memory."""
@@ -24,7 +24,7 @@ ALARMS = 0.01
 """The share of ordinary residuals that pass the threshold of an alarm."""
 
 REPORTED = 0.05
-"""The least chance of a link that is kept among the doubtful ones, as in the core."""
+"""The least chance of a link that is kept among the doubtful ones."""
 
 # Cleaning
 
@@ -33,9 +33,6 @@ USUAL_CODES = (-99.0, -999.0, -9999.0, -99999.0)
 
 RECURS = 3
 """Times that a value must occur to be such a code: two can be a coincidence."""
-
-STALE = 0.1
-"""The share of copied values from which a continuous series was filled in, and not just calm."""
 
 ROUNDING = 1e-4
 """Of a total's variance: published figures add up no better than this."""
@@ -51,14 +48,8 @@ SHORT_LAGS = 8
 LEVEL_WINDOWS = (4, 16, 64)
 """Periods over which a level is averaged. Together they come near to any exponential average."""
 
-LONGEST_GAP = 64
-"""Absent periods after which a memory starts afresh, since its longest window has passed."""
-
 LONGEST_DELAY = 4
 """Periods after which a response is sought unasked, besides the lengths of the calendar."""
-
-UNSEEN = 0.1
-"""The variance that gaps may add to a surprise. More would blur the relations that it is in."""
 
 # Seasons
 
@@ -70,9 +61,6 @@ LONGEST_SEASON = 400
 
 SEASONS_AVERAGED = 4
 """Past cycles that a changing season follows. More would trail it by years."""
-
-MOST_HARMONICS = 100
-"""Waves in one season: all that the hours of a week have."""
 
 YEARLY_HARMONICS = 6
 """Waves in a year of days or weeks: all that months have. Anything sharper is a holiday."""
@@ -88,9 +76,6 @@ VOLATILITY_WINDOWS = (8, 24, 64)
 LEAST_VARIANCE = 0.05
 """The share of a series' usual variance that is always expected, however calm it has been."""
 
-SHARED_VOLATILITY = 0.1
-"""The excess variance of the rows' sizes, from which it visibly inflates chance correlations."""
-
 WILD_SHARE = 0.05
 """Of a series' sum of squares: a cell that carries no more cannot make a link on its own."""
 
@@ -102,9 +87,6 @@ MOST_SHOCKS = 24
 LOADING_PRICE = 4
 """In chi-squared: twice Akaike's price, since the loadings are also the best of all directions."""
 
-LOADING_RIDGE = 12
-"""Observations of no correlation that each common shock adds, so that none is trusted in full."""
-
 SERIES_PER_SHOCK = 3
 """Fewer series cannot identify a shock's loadings."""
 
@@ -114,14 +96,8 @@ EIGENVALUE_DROP = 1.2
 MANY = 0.25
 """The share of the series that a shock must move to be common, and of rows to be more than rare."""
 
-SLIGHT = 0.1
-"""A shock that is under this share of most series, and most of one, is that series' own."""
-
 CLEAR_GAIN = 0.4
 """Edges per player that removing shocks must save, since it also takes real links away."""
-
-SHORTER = 0.6
-"""Sources per player that a shock must save beside exact relations. A true one saves nearly 1."""
 
 NEARLY_EXACT = 0.03
 """Of a series' variance, or of the spread of a sum: private shocks are seldom so small."""

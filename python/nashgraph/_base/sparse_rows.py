@@ -1,7 +1,5 @@
 """Compressed rows, as the core takes and returns them."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np

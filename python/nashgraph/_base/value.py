@@ -1,7 +1,5 @@
 """Equality, pickling and immutability for frozen dataclasses that hold arrays."""
 
-from __future__ import annotations
-
 from dataclasses import fields
 from typing import Any
 
@@ -31,7 +29,9 @@ class Value:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
-        return all(map(_same, self.__getstate__().values(), other.__getstate__().values()))
+        return all(
+            map(_same, self.__getstate__().values(), other.__getstate__().values(), strict=True)
+        )
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -39,7 +39,7 @@ def _same(first: Any, second: Any) -> bool:
         numbers = all(np.asarray(item).dtype.kind == "f" for item in (first, second))
         return np.array_equal(first, second, equal_nan=numbers)
     if isinstance(first, tuple | range) and isinstance(second, tuple | range):
-        return len(first) == len(second) and all(map(_same, first, second))
+        return len(first) == len(second) and all(map(_same, first, second, strict=True))
     if isinstance(first, dict) and isinstance(second, dict):
         return _same(tuple(first.items()), tuple(second.items()))
     return bool(first == second)

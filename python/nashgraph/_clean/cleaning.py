@@ -1,7 +1,5 @@
 """Decide what must be cleaned out of a panel, and clean any rows in the same way."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """Cells that hold a number but no observation: codes for "missing", and copies of other cells."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,11 +102,11 @@ class FilledCells(Value):
             for order in (1, 2):
                 filled = _filled(piece, order)
                 for index in np.flatnonzero(
-                    filled.sum(axis=1) > settings.STALE * piece.seen.sum(axis=1)
+                    filled.sum(axis=1) > settings.SLIGHT * piece.seen.sum(axis=1)
                 ):
                     kept = piece.values[index, piece.seen[index] & ~filled[index]]
                     if part.start + index not in found[0] and _continuous(
-                        np.diff(kept), 1 - settings.STALE
+                        np.diff(kept), 1 - settings.SLIGHT
                     ):
                         found[order - 1].append(part.start + index)
         return cls(*(np.array(own, dtype=int) for own in found)) if any(found) else None

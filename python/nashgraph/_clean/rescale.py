@@ -1,7 +1,5 @@
 """The log and rank transforms that a learner can be asked for."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

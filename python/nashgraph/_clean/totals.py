@@ -1,7 +1,5 @@
 """Bookkeeping identities: totals beside their parts, and shares of a whole."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Where dates fall in the day, the week, the month and the year."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The fitted rows' time: which period a date falls in, and which date a period has."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

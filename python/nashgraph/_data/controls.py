@@ -1,7 +1,5 @@
 """Read the outside variables that move players: shared by all, or each player's own."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Read an xarray DataArray as a wide table, and write results back in its shape."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """Read lists, tables and graphs of edges into sparse rows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

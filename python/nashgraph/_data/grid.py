@@ -1,13 +1,15 @@
 """Lay observations out period by period, so that a lag is a shift along an axis."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base.arguments import Floats, Ints
-from .._base.settings import LONGEST_GAP
+from .._base.settings import LEVEL_WINDOWS
+
+LONGEST_GAP = max(
+    LEVEL_WINDOWS
+)  # After it a memory starts afresh, as its longest window has passed.
 
 
 class Grid(NamedTuple):

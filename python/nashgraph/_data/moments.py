@@ -1,7 +1,5 @@
 """Read the labels of observations as numbers or dates that sort as time does."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

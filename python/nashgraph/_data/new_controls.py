@@ -1,7 +1,5 @@
 """Read the controls of new rows, to match those that a model was fitted with."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

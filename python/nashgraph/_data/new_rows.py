@@ -1,7 +1,5 @@
 """Read the rows that a fitted model is applied to, in time order with their history."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Joint actions with their labels."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -143,7 +141,9 @@ class Panel(Value):
         return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(map(counted, self.shape, ("observation", "player", "action")))
+        sizes = ", ".join(
+            map(counted, self.shape, ("observation", "player", "action"), strict=True)
+        )
         return f"Panel({sizes}; players {abridged(self.players, 3)})"
 
 

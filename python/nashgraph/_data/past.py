@@ -1,7 +1,5 @@
 """What a model keeps of its rows, to go on from them and to place other rows in time."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any

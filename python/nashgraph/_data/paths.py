@@ -1,7 +1,5 @@
 """Read the paths that some players are known, or supposed, to follow over the coming periods."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Count the periods between moments, so that only true absences are gaps."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Say in which group and period each of some new rows falls."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 

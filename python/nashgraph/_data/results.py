@@ -1,7 +1,5 @@
 """Give results back in the form in which the rows came."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

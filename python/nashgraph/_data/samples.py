@@ -1,7 +1,5 @@
 """Turn whatever holds joint actions into an array that the core can read."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

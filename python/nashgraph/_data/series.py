@@ -1,7 +1,5 @@
 """A panel as one row of numbers per series, with its gaps marked."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

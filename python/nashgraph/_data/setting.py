@@ -1,7 +1,5 @@
 """What is known of each observation besides its actions: its time, group, weight and controls."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from importlib.util import find_spec

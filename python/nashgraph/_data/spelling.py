@@ -1,7 +1,5 @@
 """Write moments as the labels of a table spell them, which is how forecasts get their dates."""
 
-from __future__ import annotations
-
 from datetime import date
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Read long and wide tables into the arguments of a Panel."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Hashable
 from decimal import Decimal

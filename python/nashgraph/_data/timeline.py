@@ -1,7 +1,5 @@
 """Put a table's observations in time order, and find the gaps between them."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

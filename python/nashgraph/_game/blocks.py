@@ -1,7 +1,5 @@
 """The weights of a game, as sparse rows of k x k blocks."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Literal
 

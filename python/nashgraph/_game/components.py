@@ -8,8 +8,6 @@ where U₀ and V₀ belong to the singular values within the tolerance. Players 
 components whose matrix is I. Components of one size are decomposed together.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

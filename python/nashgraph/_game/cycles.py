@@ -1,7 +1,5 @@
 """The cycles of a game: its strongly connected components, with W on each in balanced units."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

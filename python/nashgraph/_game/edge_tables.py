@@ -1,7 +1,5 @@
 """A game's edges as columns, a pandas table or a networkx graph."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

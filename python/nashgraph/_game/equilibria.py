@@ -1,7 +1,5 @@
 """The zero-payoff equilibria of a game."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The saved form of a game, described in docs/file-format.md."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -44,11 +42,11 @@ def write(
     archive.write(path, header, arrays)
 
 
-def read(path: archive.FilePath, build: Callable[..., _Game]) -> _Game:
+def read[Game](path: archive.FilePath, build: Callable[..., _Game]) -> _Game:
     return archive.read(path, "Game", VERSION, lambda opened: _read_game(opened, build))
 
 
-def _read_game(opened: archive.Archive, build: Callable[..., _Game]) -> _Game:
+def _read_game[Game](opened: archive.Archive, build: Callable[..., _Game]) -> _Game:
     header, array = opened.header, opened.array
     blocks = BlockMatrix(array("indptr", "i", 1), array("indices", "i", 1), array("blocks", "f", 3))
     offset, solved = array("offset", "f", 2), array("solved", "b", 1)

@@ -1,7 +1,5 @@
 """A continuous-action graphical game."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -44,7 +42,9 @@ class Deviation(NamedTuple):
 
     def __eq__(self, other: object) -> bool:
         return (
-            isinstance(other, tuple) and len(other) == 2 and all(map(np.array_equal, self, other))
+            isinstance(other, tuple)
+            and len(other) == 2
+            and all(map(np.array_equal, self, other, strict=True))
         )
 
     def __ne__(self, other: object) -> bool:
@@ -339,7 +339,7 @@ class Game(Value):
 
     def __repr__(self) -> str:
         sizes = (self.n_players, self.n_actions, self.n_edges)
-        parts = list(map(counted, sizes, ("player", "action", "edge")))
+        parts = list(map(counted, sizes, ("player", "action", "edge"), strict=True))
         if self.budget is not None:
             parts.append(f"budget {self.budget:g}")
         if not self.solved.all():

@@ -1,7 +1,5 @@
 """Products with (I − W)⁻¹, in time and memory that grow with the edges."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Random games: stable ones, and ones with many equilibria, which a generic game lacks."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

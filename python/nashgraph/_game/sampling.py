@@ -1,10 +1,8 @@
 """Draw equilibria, and add the paper's noise to them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +17,8 @@ from .._base.arguments import (
 )
 from .equilibria import EquilibriumSet, project_directions
 
-Draw: TypeAlias = Callable[[np.random.Generator, tuple[int, ...]], Any]
-Distribution: TypeAlias = str | Draw
+type Draw = Callable[[np.random.Generator, tuple[int, ...]], Any]
+type Distribution = str | Draw
 
 _UNIT_VARIANCE: dict[str, Draw] = {
     "gaussian": lambda rng, shape: rng.standard_normal(shape),

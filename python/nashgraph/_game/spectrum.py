@@ -1,7 +1,5 @@
 """Whether best responses converge: the spectral radius of W."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

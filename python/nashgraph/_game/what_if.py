@@ -1,7 +1,5 @@
 """Equilibria under changes to a game: other offsets, or some players held fixed."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

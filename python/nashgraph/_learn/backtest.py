@@ -4,8 +4,6 @@ Links that stand in for a common cause make a nearly unstable game, which multip
 the memory of its shocks. The forecasts then show it, though no single equation does.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base import settings

@@ -1,7 +1,5 @@
 """Regress series on what is known in advance: their groups, the seasons and the controls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Measure a fitted system's shocks: how they vary together, and how large its errors are."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -155,7 +153,8 @@ def _loadings(rows: Floats, length: float, count: int | None) -> Floats:
         parameters = live * counts - counts * (counts - 1) / 2
         most = int(np.argmin(length * misfits + settings.LOADING_PRICE * parameters))
     loadings = vectors[:, :most] * np.sqrt((values[:most] - rest[most]).clip(0))
-    return loadings / np.sqrt(1 + settings.LOADING_RIDGE * most / length)
+    # Each shock adds a few observations of no correlation, so that none is trusted in full.
+    return loadings / np.sqrt(1 + settings.FEW * most / length)
 
 
 def _tail(residuals: Floats, freedom: Floats) -> Floats:

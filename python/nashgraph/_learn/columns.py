@@ -1,7 +1,5 @@
 """Prepared series, in the form that the methods of learning take."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

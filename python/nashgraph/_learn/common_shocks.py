@@ -5,8 +5,6 @@ estimate of Λ f would also take away the part of y that lies along Λ, and leav
 are not there. So the estimate is shrunk, by just enough to give that covariance.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 

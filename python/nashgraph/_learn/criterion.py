@@ -1,7 +1,5 @@
 """The one test that admits a term of time, and the rule by which series lend each other data."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

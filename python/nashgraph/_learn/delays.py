@@ -1,7 +1,5 @@
 """Find out whether players answer each other with a delay, and how long it is."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

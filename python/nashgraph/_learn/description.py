@@ -3,8 +3,6 @@
 Each length is minus twice a Gaussian log likelihood, plus the prices of the parameters.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,6 +15,7 @@ from .._model.shocks import block_diagonal
 from .columns import Columns
 from .common_shocks import CommonShocks, scaled_rows
 from .criterion import bound
+from .shock_count import link_prices
 from .sources import Terms
 
 MOST_SERIES = 256  # The algebra here is dense.
@@ -53,15 +52,13 @@ def described_by_shocks(
         float(np.median(columns.counts)),
         (terms.delays == 0) & (terms.directions == "undetermined"),
     )
+    price = link_prices(count, n, k)
     length = count * (np.log(variances).sum() - 2 * np.linalg.slogdet(at_once)[1])
-    length += _price(terms, len(shared) - shared.sum() / 2, count, n)
+    length += (len(shared) - shared.sum() / 2) * price
 
     shocks = whitener @ shocks @ whitener.T
     fits = [_factors(shocks, own) for own in range(most_common + 1)]
-    lengths = [
-        count * misfit + loadings.size * (np.log(count) + settings.LOADING_PRICE)
-        for misfit, loadings in fits
-    ]
+    lengths = [count * misfit + _price(loadings, count, price) for misfit, loadings in fits]
     best = int(np.argmin(lengths))
     loadings = np.linalg.solve(whitener @ at_once, fits[best][1])
     common = CommonShocks.with_loadings(correlations[: n * k, : n * k], loadings) if best else None
@@ -95,18 +92,20 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
     fits = count * (misfit - _misfit(correlations + _LEAST * np.eye(n * k), correlations)) < bound(
         degrees
     )
-    return count * misfit + _price(terms, n_links, count, n) + gains.clip(
+    return count * misfit + n_links * link_prices(count, n, k) + gains.clip(
         max=np.log(count)
     ).sum(), bool(fits)
 
 
-def _price(terms: Terms, n_blocks: float, count: float, n_players: int) -> float:
-    """Return the price of so many blocks of weights, and of saying which pairs are linked."""
-    from scipy.special import betaln
-
-    n_linked = len(np.unique(terms.couples[terms.sources != terms.targets]))
-    choice = -2 * betaln(n_linked + 1, n_players * (n_players - 1) / 2 - n_linked + 1)
-    return choice + n_blocks * terms.weights.shape[1] ** 2 * np.log(count)
+def _price(loadings: Floats, count: float, link_price: float) -> float:
+    """A hidden cause is chosen among all directions, which costs about two links. Causes that leave
+    some series nearly alone are less likely to be common, and cost up to a few links more."""
+    if loadings.size == 0:
+        return 0
+    alone = np.mean(np.sum(loadings**2, axis=1) < settings.SLIGHT)
+    return (
+        loadings.size * np.log(count) + (2 * loadings.shape[1] + settings.FEW * alone) * link_price
+    )
 
 
 def _correlations(parts: list[Series]) -> Floats:

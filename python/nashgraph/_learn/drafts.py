@@ -5,8 +5,6 @@ taken out, and another with them left in. The shocks' loadings are then fitted t
 network leaves: those fitted to the actions absorb real links.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -35,6 +33,15 @@ class Draft(NamedTuple):
     def n_common(self) -> int:
         return 0 if self.description.shocks is None else len(self.description.shocks.scores)
 
+    @property
+    def allowance(self) -> int:
+        """Its links, and as many more as would have the weights of its loadings."""
+        terms, shocks = self.terms, self.description.shocks
+        n_linked = len(np.unique(terms.couples[terms.sources != terms.targets]))
+        return n_linked + (
+            0 if shocks is None else shocks.loadings.size // terms.weights.shape[1] ** 2
+        )
+
     def chance(self, best: Draft) -> float:
         """Return the chance that this draft is right about a link on which the best one differs.
 
@@ -49,20 +56,31 @@ class Draft(NamedTuple):
 def drafts(
     columns: Columns, scope: Scope, suspects: Sequence[CommonShocks], delays: tuple[int, ...] | None
 ) -> list[Draft]:
-    """Return some, the briefest first. Unless `delays` are given, they are sought."""
+    """Return some, the best first. Unless `delays` are given, they are sought."""
     most = max((len(shocks.scores) for shocks in suspects), default=0)
-    found = sorted(
-        (_draft(columns, scope, own, most, delays) for own in [*suspects, None]), key=_length
-    )
+    found = [_draft(columns, scope, own, most, delays) for own in suspects]
+    limit = min((draft.allowance for draft in found if draft.n_common), default=0)
+    found = _ranked([*found, _draft(columns, scope, None, most, delays, limit)])
     price = link_prices(np.median(columns.counts), columns.n_players, columns.n_actions)
     for _ in range(_MOST_REDRAFTS):
         if (best := found[0]).description.shocks is None:
             break
-        found.append(_draft(columns, scope, best.description.shocks, most, delays))
-        found.sort(key=_length)
+        found = _ranked([*found, _draft(columns, scope, best.description.shocks, most, delays)])
         if _length(best) - _length(found[0]) < columns.n_players / settings.FEW * price:
             break
     return found
+
+
+def _ranked(found: list[Draft]) -> list[Draft]:
+    """Enough links imitate any shock, and mend whatever else the model lacks. So links may stand in
+    for a shock only if they take no more weights than it does."""
+
+    def plain(draft: Draft) -> bool:
+        return all(
+            draft.allowance <= other.allowance for other in found if other.n_common > draft.n_common
+        )
+
+    return sorted(filter(plain, found), key=_length)
 
 
 def _draft(
@@ -71,6 +89,7 @@ def _draft(
     shocks: CommonShocks | None,
     most: int,
     delays: tuple[int, ...] | None,
+    most_links: int = 0,
 ) -> Draft:
     """Search with some shocks taken out, and then fit up to `most` of them afresh."""
     whole, freed, echoes = columns, columns, shocks and shocks.echoes
@@ -78,7 +97,7 @@ def _draft(
         whole, freed = (columns.of_players(np.arange(columns.n_players)) for _ in range(2))
         shocks.remove(freed.series)
     own = find_delays(freed, None, scope) if delays is None else delays
-    terms = Selection(scope, "draft", own).estimate(freed).terms
+    terms = Selection(scope, "draft", own, most_links=most_links).estimate(freed).terms
     if echoes is None:
         return Draft(terms, described_by_shocks(whole, freed, terms, most))
     echoes.remove(whole.series)

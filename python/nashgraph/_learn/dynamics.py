@@ -1,7 +1,5 @@
 """Fit a system without links: each series' baseline, and the memory of what that leaves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -143,7 +141,7 @@ def surprises_of(system: System, cells: Floats, setting: Setting, limits: Limits
     if system.memory.reach and doubts.any():
         known = np.sort(np.where(np.isnan(surprises), np.inf, doubts), axis=1)
         usual = np.take_along_axis(known, np.sum(known < np.inf, axis=1, keepdims=True) // 2, 1)
-        surprises[1 + doubts > (1 + settings.UNSEEN) * (1 + usual)] = np.nan
+        surprises[1 + doubts > (1 + settings.SLIGHT) * (1 + usual)] = np.nan
     return surprises
 
 

@@ -1,7 +1,5 @@
 """The stages of a fit, from a panel to its model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 

@@ -3,8 +3,6 @@
 Whitening gives each series a filter of its own, which bends every response between two of them.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

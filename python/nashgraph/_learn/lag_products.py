@@ -1,7 +1,5 @@
 """Sums of products among filtered series, from which every regression in time is solved."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

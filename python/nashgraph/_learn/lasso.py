@@ -1,7 +1,5 @@
 """The methods that return equation 1 on standardised series, at a given or a chosen alpha."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

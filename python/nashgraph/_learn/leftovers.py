@@ -4,8 +4,6 @@ A filter only looks back, so it trails a level that has jumped and a season that
 search may look both ways, and removes those trails. The model has no part in that.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base.arguments import Floats

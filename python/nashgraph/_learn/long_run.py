@@ -1,11 +1,10 @@
 """Add up a system's responses into the game, with what is known of each of its edges."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base import settings
 from .._base.arguments import Floats, Ints, Mask
 from .._data.series import ratio
 from .._game.blocks import BlockMatrix
@@ -15,6 +14,7 @@ from .responses import Responses
 from .sources import Terms
 from .whitening import Whitened
 
+_ROUND_OFF = 1e-12  # Of a weight between surprises.
 _PARTS = "errors", "with_inertia", "sway"  # Those of `Errors` that have an entry for each edge.
 
 # What is known of a total's response to its parts.
@@ -81,11 +81,12 @@ class LongRun(NamedTuple):
         del columns["evidence"]
         doubtful = Doubtful(blocks, columns, errors)
 
-        # A link that the data show no sign of could still be as large as a weight's own error.
+        # An edge that was left out has an estimate of about its error, and may lie as far from that.
         open_to_links = (
             estimate.noise_model == "shocks" and estimate.method.scope.candidates is None
         )
-        unseen = np.sqrt(np.nan_to_num(players.noise) / counts) * players.gains * players.units
+        kept = np.maximum(1 / players.gains - responses.inertia_errors, 1 / settings.FEW)
+        unseen = np.sqrt(2 * np.nan_to_num(players.noise) / counts) / kept * players.units
         unseen *= open_to_links * players.varies
         inertia_errors = responses.inertia_errors.ravel()
         return cls(*players.edges(responses.terms), doubtful, inertia_errors, unseen.ravel())
@@ -144,7 +145,8 @@ class _Players(NamedTuple):
         best, blocks = terms.keep(pairs.best), pairs.long_run(terms, self.inertia)
         degrees = ranks[best.targets] * ranks[best.sources]
         std_error, parts = self._errors(terms, pairs)
-        squares = np.sum(ratio(blocks.values**2, sum(part**2 for part in parts)), axis=(1, 2))
+        variances = np.maximum(sum(part**2 for part in parts), _ROUND_OFF**2)
+        squares = np.sum(blocks.values**2 / variances, axis=(1, 2))
         # The weights of a block err together, which only the Wald statistic allows for.
         statistic = np.where(degrees == 1, squares, np.minimum(squares, best.evidence))
         statistic[np.isnan(best.evidence)] = np.nan

@@ -4,8 +4,6 @@ A term is a pattern of weights on lags, such as the mean of the last 16 periods.
 level wanders is explained by its last value, plus terms whose weights add up to 0.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +16,7 @@ from .._data.series import ratio, spread_over
 from .._model.baseline import Season
 from .._model.memory import Memory
 from .._model.volatility import typical_variances
-from .criterion import Criterion, pooled, spreads
+from .criterion import Criterion, bound, pooled, spreads
 from .lag_products import Timeline, inverse, without_last
 from .persistence import Persistence
 
@@ -258,7 +256,7 @@ class _Family:
 def robust_weights(surprises: Floats, doubts: Floats) -> Floats:
     """Weigh down each cell that is far out, the cell after it, and those after gaps."""
     squares = surprises**2 / (1 + doubts)
-    far = ratio(squares, settings.HUBER**2 * typical_variances(squares)[:, None])
+    far = ratio(squares, bound(1) * typical_variances(squares)[:, None])
     weights = 1 / (np.fmax(np.fmax(far, np.roll(far, 1, axis=1)), 1) * (1 + doubts))
     return np.where(np.isnan(squares), 0, weights)
 

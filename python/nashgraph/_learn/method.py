@@ -1,7 +1,5 @@
 """What every method of choosing edges takes and returns."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 

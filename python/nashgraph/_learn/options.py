@@ -1,7 +1,5 @@
 """What a user has asked of a fit, once it has been checked."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

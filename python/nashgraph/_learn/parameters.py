@@ -1,7 +1,5 @@
 """Check a learner's parameters, and turn them into what each part of a fit takes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any

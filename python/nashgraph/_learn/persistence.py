@@ -1,7 +1,5 @@
 """Tell the series that return to a level from those whose level wanders or drifts."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

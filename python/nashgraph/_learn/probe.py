@@ -1,7 +1,5 @@
 """A sample of surprises, on which terms are tried before all series are regressed on them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

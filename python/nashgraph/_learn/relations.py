@@ -1,7 +1,5 @@
 """Decide whether tight relations are measurement noise, or only strong responses to shocks."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Each player's responses to the others, and to its own past."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ Multiplying a whole row by a number keeps every linear relation in it, which cha
 would not. So cells are blanked only when so many rows hold a wild one that weights cannot help.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +100,7 @@ class _Sizes(NamedTuple):
         tails = 3 / 2 * max(own - 2 / cells, 0)
         # A chi-squared variable has a kurtosis of 15 at the most.
         error = 2 * (shared + 1 / cells) * np.sqrt((15 - 1) / len(sizes))
-        if excess < settings.SHARED_VOLATILITY + tails + np.sqrt(bound(1)) * error:
+        if excess < settings.SLIGHT + tails + np.sqrt(bound(1)) * error:
             return np.ones(len(self.mean))
         degrees, breadth = 4 + 2 / excess, self.cells / (1 + shared * cells)
         return (degrees + breadth) / (degrees + breadth * self.mean / np.median(sizes))
@@ -116,7 +114,7 @@ def _overlap(series: Series, centre: Floats, scale: Floats) -> float:
     peaks = np.abs(np.array(series.extremes()) - centre).max(axis=0) / scale
     chosen = live[spread_over(peaks[live], settings.SAMPLED_SERIES)]
     rows = series.take(chosen).centred(centre[chosen]) / scale[chosen, None]
-    squares = Criterion.of(rows.clip(-settings.HUBER, settings.HUBER)).squares
+    squares = Criterion.of(rows.clip(-(far := np.sqrt(bound(1))), far)).squares
     return max((squares * len(chosen) - 1) / (len(chosen) - 1) - 1 / rows.shape[1], 0)
 
 

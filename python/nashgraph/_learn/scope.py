@@ -1,7 +1,5 @@
 """What every search within one fit shares."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from .._base.native import Limits

@@ -1,7 +1,5 @@
 """Search the surprises of a panel for its edges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Find the seasons that show in some series."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
@@ -11,6 +9,7 @@ from .._base import settings
 from .._base.arguments import Floats
 from .._base.lazy import lazy
 from .._data.calendars import LAST_DAY
+from .._data.grid import LONGEST_GAP
 from .._data.series import ratio
 from .._data.setting import Setting
 from .._model.baseline import Season
@@ -22,12 +21,12 @@ _MOST_LINES = 4  # That the calendar does not explain.
 _MOST_MARKS = 16
 _LEAST_REPEATS = 2.5  # More than one in each half of the rows.
 
+_MOST_HARMONICS = 100  # A limit on work, which leaves the hours of a week all their waves.
+
 
 def given_season(length: float, cycle: str = "periods") -> Season:
     """Return any pattern of this length, which for a whole number is one level for each period."""
-    return Season(
-        cycle, length, tuple(range(1, min(round(length) // 2, settings.MOST_HARMONICS) + 1))
-    )
+    return Season(cycle, length, tuple(range(1, min(round(length) // 2, _MOST_HARMONICS) + 1)))
 
 
 def find_seasons(probe: Probe) -> tuple[Season, ...]:
@@ -37,10 +36,7 @@ def find_seasons(probe: Probe) -> tuple[Season, ...]:
     Each season is taken out of it when it is found, so that none is found twice.
     """
     found: list[Season] = []
-    if (
-        probe.span < 2 * settings.SHORT_LAGS
-        or probe.span > settings.LONGEST_GAP * probe.rows.shape[1]
-    ):
+    if probe.span < 2 * settings.SHORT_LAGS or probe.span > LONGEST_GAP * probe.rows.shape[1]:
         return ()
     for season in _calendar(probe.setting, probe.span):
         found += _take_marks(probe, season) if season.marks else _take_waves(probe, season)

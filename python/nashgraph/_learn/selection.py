@@ -1,13 +1,11 @@
 """The methods that choose neighbourhoods without an alpha, and refit them without shrinkage."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._base import cluster
+from .._base import cluster, settings
 from .._base.arguments import Ints
 from .._base.extras import progress_bar
 from .._base.native import Limits, core
@@ -27,6 +25,7 @@ class Selection(Method):
     noise_model: str  # "auto", "measurement", "shocks", "draft", "if measured" or "none"
     delays: tuple[int, ...] = ()
     controls: Columns | None = None  # Each player's own, which move its followers through it.
+    most_links: int = 0  # At which a draft is given up; 0 for never.
 
     def estimate(self, columns: Columns, progress: bool = False) -> Estimate:
         return self.among(columns, progress=progress)
@@ -52,6 +51,7 @@ class Selection(Method):
             "n_outside": columns.n_players - n,
             "origins": sources.origins,
             "history": None,
+            "most_links": self.most_links,
             "targets": np.zeros(0, int) if targets is None else targets,
         }
         pools = _gathered(job, n, scope) if scope.client is not None and targets is None else {}
@@ -68,7 +68,7 @@ class Selection(Method):
         believed = terms.probabilities >= 1 / 2
         responses = Responses(
             terms.keep(believed),
-            terms.keep(~believed),
+            terms.keep(~believed & (terms.probabilities >= settings.REPORTED)),
             found["inertia"].reshape(-1, k, k)[:n],
             found["inertia_errors"].reshape(-1, k)[:n],
             (found["wanders"][:n, None] > 0).repeat(k, axis=1),

@@ -1,7 +1,5 @@
 """Scale down the responses in any cycle of players whose actions would run away."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Decide how many common shocks a panel has, if they explain it better than edges do."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -85,7 +83,7 @@ def find_shocks(whole: Columns, scope: Scope) -> Suspects:
     if contest is None or not possible:
         return Suspects()
     # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
-    worth = min(np.median(k**2 * np.log(contest.counts) / contest.prices), settings.SHORTER)
+    worth = np.median(k**2 * np.log(contest.counts) / contest.prices)
     simplest += worth * (0 if best is None else len(best.scores)) / k
     chosen = dict.fromkeys([possible[max(possible)], next(iter(possible.values()))])
     return Suspects(best, tuple(chosen), simplest, contest.probes)

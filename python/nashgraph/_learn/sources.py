@@ -1,7 +1,5 @@
 """Sources that answer to nobody: the players' earlier actions, and their own controls."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 

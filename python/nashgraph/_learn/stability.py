@@ -1,7 +1,5 @@
 """How often each edge survives when half of the observations are left out."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

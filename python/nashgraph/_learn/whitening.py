@@ -1,7 +1,5 @@
 """Turn series into the standardised surprises among which links are sought."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Find where rows without dates fall in a model's seasons."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What is known of a period in advance: B z(t), for its group, its date and its controls."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

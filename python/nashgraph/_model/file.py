@@ -1,7 +1,5 @@
 """The saved form of a fitted learner, described in docs/file-format.md."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .._base import archive, label_codes

@@ -1,7 +1,5 @@
 """Carry the system on past the last row, with intervals and with some paths given."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Sparse responses of series to other series, at once and with delays."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The memory of each series' shocks: u(t) = Σ_l φ_l u(t − l) + ε(t)."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Everything that a fit found: all that a learner answers from, and all that it saves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Apply a fitted model to new rows: what it expects of them, and how far off they are."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How the shocks of the coming periods spread through a system, and so how its actions vary."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

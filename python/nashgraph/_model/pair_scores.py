@@ -1,7 +1,5 @@
 """Evidence for every pair of players, whether or not they were linked."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

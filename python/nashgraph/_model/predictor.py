@@ -1,7 +1,5 @@
 """How far each action lies from what all the other actions of its period lead one to expect."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

@@ -1,7 +1,5 @@
 """What turns any rows into the surprises among which the learner looks for links."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Run a system over some rows, and find the shocks that brought them about."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

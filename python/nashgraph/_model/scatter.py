@@ -1,7 +1,5 @@
 """How far actions scatter around a system, and so how far off any one of them is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

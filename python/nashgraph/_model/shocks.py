@@ -1,7 +1,5 @@
 """How a period's shocks vary together."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Draw panels from a fitted model, on the scale of its data."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What follows a lasting shift of the offsets, period by period and in the end, with its doubt."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace

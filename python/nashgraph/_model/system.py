@@ -4,8 +4,6 @@ x(t) = W(L) x(t) + baseline(t) + u(t)
 u(t) = φ(L) u(t) + push(t) + ε(t)
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,11 +5,9 @@ are regressions on time and controls. It then holds responses among the surprise
 linear, so it multiplies out into one system.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -39,7 +37,7 @@ from .scatter import Scatter
 from .shocks import Shocks
 from .system import System
 
-_Polynomial: TypeAlias = dict[int, Any]  # A sparse matrix for each power of the lag operator.
+type _Polynomial = dict[int, Any]  # A sparse matrix for each power of the lag operator.
 
 _MOST_DENSE = 10**7
 

@@ -1,7 +1,5 @@
 """How large a series' surprises have lately been."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base import settings

@@ -1,7 +1,5 @@
 """What a fit found in the data and did about it, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A fitted learner, in words."""
 
-from __future__ import annotations
-
 import textwrap
 from typing import Any
 
@@ -25,6 +23,7 @@ _REASONS = {
     "loose relations": "the others leave too much of each player unexplained for measurement noise",
     "residuals spread": "the residuals reach other players, which measurement noise would not",
     "shocks fit better": "the relations are tight, but responses to shocks describe them better",
+    "mere pairs": "measurement noise would fit too, but pairs cannot tell it from mutual responses",
     "exact sources": "the players whom others follow show no measurement noise",
 }
 

@@ -1,7 +1,5 @@
 """Shard one call to the core over the workers of a dask.distributed client."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The paper's estimator, exactly: no centring, no scaling, no selection."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A game as a matrix."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Axes, colours and text. Labels are never parsed, so that ``$`` and ``_`` stay text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Estimates and their uncertainty: effects, spillovers, paths and stability."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +11,7 @@ from .._data.samples import some_actions
 from .._game import edge_tables
 from .._game.game import game_of
 from . import _canvas as canvas
+from ._links import SURE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +25,8 @@ _REACH = 1.96  # Standard errors, in a 95% interval.
 def effects(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30) -> Axes:
     """Draw the effects of the best-supported edges, with their 95% intervals.
 
-    An undetermined link is drawn once, with a dash for an arrow.
+    An undetermined link is drawn once, with a dash for an arrow. A link that is under 90% likely
+    has its probability beside its name.
     """
     game_of("model", model)
     table = model.edges()
@@ -37,6 +37,7 @@ def effects(model: GameLearner, ax: Axes | None = None, *, max_edges: int = 30) 
     names = [
         f"{edge.source} {'–' if edge.direction == 'undetermined' else '→'} {edge.target}"
         + f" (delay {edge.delay})" * bool(edge.delay)
+        + f", {edge.probability:.0%} likely" * (edge.probability < SURE)
         for edge in best.itertuples()
     ]
     ax = _dots(ax, names, best["effect"].to_numpy(), best["std_error"].to_numpy())

@@ -1,7 +1,5 @@
 """What comes next: forecasts, and the responses to a shift through time."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 

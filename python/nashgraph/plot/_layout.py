@@ -1,7 +1,5 @@
 """Where to put a network's players, and their names."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

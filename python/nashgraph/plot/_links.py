@@ -1,7 +1,5 @@
 """A game's edges as the pictures see them, and the clusters that they form."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +11,8 @@ from .._base.labels import Labels, positions
 from .._data.edge_lists import edge_list
 from .._game.game import game_of
 
+SURE = 0.9  # The probability below which a link is drawn as uncertain.
+
 
 class Links(NamedTuple):
     """Edges, best first."""
@@ -23,6 +23,7 @@ class Links(NamedTuple):
     size: Floats
     positive: Mask
     directed: Mask
+    sure: Mask
     meaning: str  # Of the size: a learner's evidence, or else strength.
 
     @classmethod
@@ -31,12 +32,12 @@ class Links(NamedTuple):
         blocks, learned = game.blocks, hasattr(holder, "evidence_")
         size = holder.evidence_.data if learned else blocks.norms
         order = np.argsort(-size, kind="stable")
-        directed = np.ones(len(order), dtype=bool)
+        directed, sure = np.ones((2, len(order)), dtype=bool)
         if learned:
             graph = holder.to_networkx()
-            directed[:] = [
-                graph.edges[edge]["direction"] != "undetermined" for edge in edge_list(game)
-            ]
+            edges = [graph.edges[edge] for edge in edge_list(game)]
+            directed[:] = [edge["direction"] != "undetermined" for edge in edges]
+            sure[:] = [not edge["probability"] < SURE for edge in edges]
         return cls(
             game.players,
             blocks.columns[order],
@@ -44,6 +45,7 @@ class Links(NamedTuple):
             np.minimum(size, size[np.isfinite(size)].max(initial=1))[order],
             np.trace(blocks.values, axis1=1, axis2=2)[order] >= 0,
             directed[order],
+            sure[order],
             "evidence" if learned else "strength",
         )
 

@@ -1,7 +1,5 @@
 """A game as players and links."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,8 +31,8 @@ def network(
 ) -> Axes:
     """Draw arrows from source to target, blue for a positive effect and red for a negative one.
 
-    A learner's edges are ranked by evidence, and its undetermined links have no arrows. In a large
-    game, clusters are set apart, players without an edge are left out, and only hubs are named.
+    A learner's edges are ranked by evidence, and its undetermined links have no arrows. Links
+    that are under 90% likely are dashed. In a large game, clusters are set apart, players without an edge are left out, and only hubs are named.
 
     Parameters
     ----------
@@ -114,6 +112,7 @@ def network(
     legend = "blue: positive, red: negative" + ", no arrow: undetermined" * (
         not links.directed.all()
     )
+    legend += ", dashed: uncertain" * (not links.sure.all())
     ax.set_title(f"{drawn}{counted(total, 'edge')} ({legend})", fontsize=canvas.FONT + 2)
     return ax
 
@@ -168,10 +167,13 @@ def _draw_links(
     hues = np.where(links.positive, canvas.POSITIVE, canvas.NEGATIVE)
     colours = require("matplotlib.colors").to_rgba_array(hues, opacity) if len(hues) else []
     widths = unit * (0.12 + 0.3 * links.emphasis)
+    styles = np.where(links.sure, "solid", "dashed").tolist()
     shafts = np.stack([starts, necks], axis=1) / scale
     heads = np.stack([tips, necks + across, necks - across], axis=1)[links.directed] / scale
     ax.add_collection(
-        collections.LineCollection(shafts, colors=colours, linewidths=widths, capstyle="butt"),
+        collections.LineCollection(
+            shafts, colors=colours, linewidths=widths, linestyles=styles or "solid", capstyle="butt"
+        ),
         autolim=False,
     )
     ax.add_collection(

@@ -1,7 +1,5 @@
 """Residuals through time."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
