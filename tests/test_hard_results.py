@@ -82,7 +82,9 @@ def test_a_chain_that_amplifies_is_answered_rightly_or_refused(n):
 
 
 def test_a_chain_that_amplifies_does_not_silence_the_rest():
-    draws = ng.Game(sparse.block_diag([chain(40), chain(2)]), 1).sample(2000, random_state=0)
+    draws = ng.Game(sparse.block_diag([sparse.coo_array(chain(40)), chain(2)]), 1).sample(
+        2000, random_state=0
+    )
     assert draws[:, -1].std() == pytest.approx(0.5**0.5, rel=0.1)
 
 

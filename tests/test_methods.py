@@ -119,7 +119,8 @@ def test_units_threads_and_the_order_of_players_change_no_edge_and_no_rank():
     other = fit(x[:, order] * rng.choice([-1e3, 1e-3], (150, 1)))
     expected = model.evidence_.toarray()[np.ix_(order, order)]
     np.testing.assert_allclose(other.evidence_.toarray(), expected, rtol=1e-4)
-    assert model.edges()["p_value"].is_monotonic_increasing
+    edges = model.edges()
+    assert (np.diff(model.evidence_.toarray()[edges["target"], edges["source"]]) <= 0).all()
 
 
 def test_pair_scores_rank_true_pairs_at_least_as_well_as_correlations():

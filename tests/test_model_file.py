@@ -63,6 +63,7 @@ def test_a_loaded_model_gives_the_same_answers(tmp_path):
     assert loaded.fit(table[:180], controls=costs).game_ == model.game_
 
 
+@pytest.mark.filterwarnings("ignore:the long run is not determined")
 def test_an_untidy_version_1_model_opens_whole():
     model = ng.GameLearner.load(DATA / "model-v1.npz")
     assert (model.rescale, model.lags_, model.n_samples_) == ("log", 1, 180)
@@ -78,8 +79,10 @@ def test_saved_models_give_what_their_release_gave(version, name, tmp_path):
     model = ng.GameLearner.load(DATA / f"models-v{version}" / f"{name}.npz")
     found = saved_models.answers(name, model)
     with np.load(DATA / f"models-v{version}" / f"{name}-answers.npz") as expected:
-        for part in ("weights", "offset", "edges"):
+        for part in ("weights", "offset"):
             np.testing.assert_array_equal(found[part], expected[part])
+        held = (model.edges().columns != "probability") | (version > 1)
+        np.testing.assert_array_equal(found["edges"][:, held], expected["edges"])
         for part in ("predictions", "scores"):
             np.testing.assert_allclose(found[part], expected[part], rtol=1e-5, atol=1e-5)
         # Version 1 did not hold the residuals' scale, which is worked out from its rows.

@@ -1,5 +1,6 @@
 #include "shocks/annealing.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -126,7 +127,19 @@ double total_score(const Chain& chain, double credit) {
   for (Index first = 0; first < inside; first += k)
     energy += log_determinant(shocks.block(first, first, k, k));
   double score = credit * chain.links().count() * energy;
+  for (Player target = 0; target * k < inside; ++target)
+    score += credit * cancelling_price(chain.network().row(target));
+  const Matrix multiplier = system.leftCols(inside).inverse();
+  const auto response = [&](Player target, Player source) -> Matrix {
+    const Matrix own = multiplier.block(source * k, source * k, k, k);
+    return multiplier.block(target * k, source * k, k, k).lazyProduct(Matrix(own.inverse()));
+  };
   for (const Link& link : chain.links().all()) {
+    const auto [first, second] = link.sides;
+    if (link.linked() && link.inside) {
+      const Matrix loop = response(first, second).lazyProduct(response(second, first));
+      score += credit * loop_price(link.state, loop_strength(loop), k);
+    }
     if (link.linked())
       score += prior.price(link) + (link.state == kFree ? prior.block_price(link) : 0);
   }
@@ -136,8 +149,9 @@ double total_score(const Chain& chain, double credit) {
 }  // namespace
 
 // In a small game a whole cycle can settle backwards, which no local move undoes. There, further
-// chains are affordable, until one comes to the best score a second time. The second starts from a
-// network without cycles, and the rest start as the best so far did.
+// chains are affordable, until one comes to the best score a second time. The second starts from
+// ties alone if the first has some, and else from a network without cycles. If that wins, so do the
+// rest.
 std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rules,
                                   const std::vector<Pool>& pools) {
   constexpr Index kActionsInAll = 540;
@@ -152,12 +166,15 @@ std::unique_ptr<Chain> best_chain(const Observations& data, const EdgeRules& rul
   bool ordered = false;  // Whether the best one started from an order of the players.
   for (Index number = 1; number < chains && best->allows_free(); ++number) {
     auto chain = std::make_unique<Chain>(data, rules, pools, number);
-    const bool ordering = ordered || number == 1;
+    const bool tying = number == 1 && best->share_tied() > 1 - kTiesStay;
+    const bool ordering = ordered || (number == 1 && !tying);
     if (ordering) {
       chain->restart(acyclic_rows(data, widened(pools, chain->links()), number - 1));
       sweep_at(*chain, best->credit());
       chain->test_tails();
       sweep_at(*chain, due_credit(*chain, 1));
+    } else if (tying) {
+      climb_tied(*chain);
     } else {
       climb(*chain);
     }

@@ -89,10 +89,7 @@ void Links::add(Player first, Player second, const PairJudge& judge) {
   const Origin origin = data_.problem.origin(second);
   const std::array factors{rules_.factor(first, second),
                            link.inside ? rules_.factor(second, first) : HUGE_VAL};
-  // Another player's control reaches this one only through its owner, which makes it an instrument.
-  if ((std::isinf(factors[0]) && std::isinf(factors[1])) ||
-      (!origin.is_action() && origin.owner != first))
-    return;
+  if (std::isinf(factors[0]) && std::isinf(factors[1])) return;
   for (int state = 0; state < kStates; ++state) {
     for (int side = 0; side < 2; ++side) {
       const bool obeys = answers(static_cast<State>(state), side) ? std::isfinite(factors[side])

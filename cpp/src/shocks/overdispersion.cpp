@@ -4,10 +4,14 @@
 #include <cmath>
 #include <set>
 
+#include "inference/levels.hpp"
+#include "inference/settings.hpp"
+
 namespace nashgraph {
 namespace {
 
 constexpr Index kEnoughLinks = 200;
+constexpr Index kEnoughStrangers = 600;
 constexpr Index kMostPerLink = 8;  // So that the followers of one hub are not the whole sample.
 
 /// The median of the couple's chi-squared statistic under chance, after Wilson and Hilferty.
@@ -59,17 +63,58 @@ double cautious_median(std::vector<double>& values, double least) {
   return std::max(least, values[place]);
 }
 
-}  // namespace
+/// Couples that are not linked, spread evenly over the players in the order of their links.
+std::vector<Couple> strangers(Chain& chain) {
+  std::vector<Player> players;
+  std::set<Player> listed;
+  for (const Link& link : chain.links().all()) {
+    for (const Player player : link.sides) {
+      if (link.inside && listed.insert(player).second) players.push_back(player);
+    }
+  }
+  std::vector<Couple> couples;
+  const Index n = length(players);
+  const Index step = std::max<Index>(n / kEnoughStrangers, 1);
+  for (Index apart = (n - 1) / 2; apart > 0 && length(couples) < kEnoughStrangers; --apart) {
+    for (Index place = 0; place < n; place += step) {
+      const Player other = players[(place + apart) % n];
+      const Index index = chain.links().between(players[place], other);
+      if (index < 0 || !chain.links()[index].linked())
+        couples.push_back(chain.couple(players[place], other));
+    }
+  }
+  return couples;
+}
 
-double overdispersion(Chain& chain) {
-  const std::vector<const Link*> sample = sample_of_links(chain);
-  const std::vector<Couple> couples = two_links_apart(chain, sample);
+std::vector<double> excesses(Chain& chain, const std::vector<Couple>& couples) {
   std::vector<double> ratios(couples.size());
   chain.data().team.for_each(length(couples), [&](Index index) {
     const double ratio = chain.leftover(couples[index]) / typical(couples[index]);
     ratios[index] = std::isfinite(ratio) ? ratio : 1;
   });
+  return ratios;
+}
+
+}  // namespace
+
+double overdispersion(Chain& chain) {
+  std::vector<double> ratios = excesses(chain, two_links_apart(chain, sample_of_links(chain)));
   return cautious_median(ratios, 1);
+}
+
+double overcounting(Chain& chain) {
+  const std::vector<Couple> couples = strangers(chain);
+  const std::vector<double> ratios = excesses(chain, couples);
+  // The mean is known better than the median. It is drawn to 1 as if by a few couples without
+  // excess.
+  double statistics = kFewPlayers;
+  double degrees = kFewPlayers;
+  for (Index index = 0; index < length(couples); ++index) {
+    const auto own = static_cast<double>(couples[index].degrees);
+    statistics += std::min(ratios[index] * typical(couples[index]), chi_squared_bound(own, kLevel));
+    degrees += own;
+  }
+  return std::max(statistics / degrees, 1.0);
 }
 
 double dependence(const Chain& chain) {

@@ -13,15 +13,11 @@ constexpr double kRidge = 1e-8;       // Keeps the likelihood of exact relations
 constexpr double kAccuracy = 0.003;   // In units of chi-squared.
 constexpr double kNoEvidence = 1e-3;  // A count at which no link can pay its price.
 
-// Ties are exempt, because they have no other reading.
-double loop_price(State state, double loop, Index k) {
-  return state == kTied ? 0 : -kLoopPrice * static_cast<double>(k) * std::log1p(-loop);
-}
-
+// A second block of weights has evidence of its own, so kFree is left as it is.
 void blur_directions(PerState& misfits) {
-  const double best = misfits[best_linked(misfits)];
+  const double best = std::min({misfits[kFirstAnswers], misfits[kSecondAnswers], misfits[kTied]});
   const double blur = blur_of(misfits);
-  for (int state = 1; state < kStates && std::isfinite(best); ++state)
+  for (int state = 1; state < kFree && std::isfinite(best); ++state)
     misfits[state] = best + (misfits[state] - best) / blur;
 }
 
@@ -30,6 +26,17 @@ double typical_count(const Observations& data) {
 }
 
 }  // namespace
+
+// A tie has no reverse reading, so it pays only for a loop that keeps over half of a change.
+double loop_price(State state, double loop, Index k) {
+  return -kLoopPrice * static_cast<double>(k) *
+         std::min(std::log((1 - loop) * (state == kTied ? 2 : 1)), 0.0);
+}
+
+double cancelling_price(const Network::Row& row) {
+  const double size = row.weights.squaredNorm() - static_cast<double>(row.weights.rows());
+  return std::max(size, 0.0) / (kTypicalLink * kTypicalLink);
+}
 
 double blur_of(const PerState& misfits) {
   const double gain = misfits[kUnlinked] - misfits[best_linked(misfits)];
@@ -120,6 +127,8 @@ double PairJudge::current(const Couple& couple, State state) {
     return Matrix(own.inverse() * open.block(side * k, (1 - side) * k, k, k));
   };
   misfit += loop_price(state, loop_strength(Matrix(total(0) * total(1))), k);
+  for (int side = 0; promising_ && side < 2; ++side)
+    misfit += cancelling_price(network_.row(couple.sides[side]));
   for (int side = 0; shaped_ && shapes_ && side < 2; ++side)
     misfit -= shapes_->gain(couple.sides[side], network_.row(couple.sides[side]));
   return misfit + (shaped_ && state == kUnlinked ? withheld_ : 0);
@@ -167,7 +176,7 @@ PerState PairJudge::judge(const Couple& couple, const States& wanted, const Evid
   // Each weight that the rows already have uses up an observation (Bartlett's correction). The
   // shocks' covariance is singular for any data unless k are left, beside a mean and a trend.
   const Index used = (std::max(length(sources_[0]), length(sources_[1])) + 1) * data_.k();
-  shaped_ = false;
+  shaped_ = promising_ = false;
   count_ = couple.count - static_cast<double>(used);
   if (count_ < static_cast<double>(data_.k() + 2)) count_ = kNoEvidence;
   for (const State state : {kUnlinked, kFirstAnswers, kSecondAnswers, kTied, kFree}) {
@@ -182,9 +191,10 @@ PerState PairJudge::judge(const Couple& couple, const States& wanted, const Evid
     subtract(misfits, side,
              [&](const Network::Row& own) { return count_ * equations[side]->excess(own); });
   const double best = misfits[best_linked(misfits)];
-  if (evidence.tails != nullptr &&
-      !(std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising))
-    add_shapes(couple, *evidence.tails, misfits);
+  promising_ = !(std::isfinite(best) && misfits[kUnlinked] - best < evidence.promising);
+  for (int side = 0; promising_ && side < (couple.inside ? 2 : 1); ++side)
+    subtract(misfits, side, [](const Network::Row& own) { return -cancelling_price(own); });
+  if (promising_ && evidence.tails != nullptr) add_shapes(couple, *evidence.tails, misfits);
   if (evidence.cautious) blur_directions(misfits);
   return misfits;
 }

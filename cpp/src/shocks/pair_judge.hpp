@@ -31,6 +31,13 @@ inline State best_linked(const PerState& misfits) {
 /// evidence does. So those differences count only beside that evidence.
 double blur_of(const PerState& misfits);
 
+/// The price of a link around which so much of a change returns; see kLoopPrice.
+double loop_price(State state, double loop, Index k);
+
+/// Among standardised series, the squares of a row's weights add up to more than 1 only if they
+/// cancel each other. Cycles of such weights can imitate any cluster of ordinary links.
+double cancelling_price(const Network::Row& row);
+
 /// Two players who might be linked.
 struct Couple {
   std::array<Player, 2> sides{};
@@ -99,8 +106,9 @@ class PairJudge {
   Matrix responses_;
   Matrix residuals_;  // The two residuals, as combinations of those players' columns.
   double count_ = 0;
-  bool shaped_ = false;  // Whether the last judgement used the tails,
-  double withheld_ = 0;  // and how much of their gain kUnlinked was denied.
+  bool promising_ = false;  // Whether the last couple gained enough to be looked at closely.
+  bool shaped_ = false;     // Whether the last judgement used the tails,
+  double withheld_ = 0;     // and how much of their gain kUnlinked was denied.
 };
 
 }  // namespace nashgraph

@@ -38,7 +38,8 @@ Prior::Prior(const Observations& data, const Links& links, double n_pairs)
     : data_(data),
       links_(links),
       n_pairs_(n_pairs),
-      lean_variance_(kTypicalLink * kTypicalLink),
+      lean_spread_(kTypicalLink * kTypicalLink),
+      lean_variance_(lean_spread_),
       timing_prices_(links.longest_delay() + 1),
       block_prices_(data.k() * data.k() + 1) {}
 
@@ -47,9 +48,12 @@ void Prior::learn(double credit, bool leaning) {
   leaning_ = leaning;
   learn_patterns();
   learn_terms();
+  if (leaning) learn_leans();
   learn_size();
 }
 
+// Doubtful links hardly count towards the density. Where the observations are overcounted, each
+// would otherwise make the next one cheaper.
 void Prior::learn_patterns() {
   double linked = 1;
   double one_way = 1;
@@ -57,7 +61,7 @@ void Prior::learn_patterns() {
   for (const Family& family : links_.families()) {
     if (!family.between_players) continue;
     const PerPattern own = chances(family);
-    linked += 1 - own[kNeither];
+    linked += std::pow(1 - own[kNeither], 3);
     if (!family.either_way) continue;
     one_way += own[kForward] + own[kBackward];
     mutual += own[kBoth];
@@ -72,21 +76,17 @@ void Prior::learn_patterns() {
 void Prior::learn_terms() {
   double tied = 1;
   double free = 1;
-  double leans = kTypicalLink * kTypicalLink;
   std::vector<double> timings(timing_prices_.size(), 1);
   for (const Link& link : links_.all()) {
     if (!link.linked()) continue;
     if (links_.family_of(link).between_players) timings[link.delay] += link.state >= kTied ? 2 : 1;
     if (!link.allowed[kTied]) continue;
     const PerState own = chances(link);
-    const Lean leant = lean(link.misfits);
     tied += own[kTied];
     free += own[kFree];
-    leans += own[kTied] * (leant.mean * leant.mean + marginal_variance(link, leant));
   }
   shape_prices_[kTied] = price_of(tied / (tied + free));
   shape_prices_[kFree] = price_of(free / (tied + free));
-  if (leaning_) lean_variance_ = leans / tied;
 
   double first = 1;
   double further = 1;
@@ -103,6 +103,24 @@ void Prior::learn_terms() {
     timing_prices_[delay] = price_of(timings[delay] / total);
 }
 
+// The spread is by MacKay's update: the squared leans, over how many of them the data have decided.
+// It is learned without the blur, which would make every panel look tied.
+void Prior::learn_leans() {
+  double squares = kTypicalLink * kTypicalLink;
+  double decided = 1;
+  double against = 0;
+  for (const Link& link : links_.all()) {
+    const Lean own = lean(link.misfits, lean_spread_, credit_ * blur_of(link.misfits));
+    if (!link.linked() || !link.allowed[kTied] || own.variance == 0) continue;
+    const double chance = chances(link)[kTied];
+    squares += chance * own.mean * own.mean;
+    decided += chance * (1 - marginal_variance(link, own) / lean_spread_);
+    against += chance * own.score;
+  }
+  lean_spread_ = squares / decided;
+  lean_variance_ = lean_spread_ / (1 + std::exp(std::min(against, kNegligible) / 2));
+}
+
 // A score is linear in the misfit, so a block's price is set where a link is as likely as not.
 void Prior::learn_size() {
   double explained = kTypicalLink * kTypicalLink;
@@ -111,8 +129,10 @@ void Prior::learn_size() {
     if (!link.linked() || !std::isfinite(link.gain()) || !links_.family_of(link).between_players)
       continue;
     const double own = link.state == kFree ? 2 : 1;
-    explained += std::max(link.gain() - own * static_cast<double>(link.degrees), 0.0) / link.count;
-    blocks += own;
+    const double sure = std::pow(1 - chances(link)[kUnlinked], 3);
+    explained +=
+        sure * std::max(link.gain() - own * static_cast<double>(link.degrees), 0.0) / link.count;
+    blocks += sure * own;
   }
   const double strength = credit_ * links_.count() * explained / blocks;
   const double fresh = std::min(pattern_prices_[kForward], pattern_prices_[kBoth]);
@@ -138,16 +158,16 @@ double Prior::price(const Link& link) const {
 }
 
 // The misfit is taken to be the parabola through the two one-way states and the tie.
-Lean Prior::lean(const PerState& misfits) const {
+Lean Prior::lean(const PerState& misfits, double spread, double credit) const {
   if (!leaning_) return {};
-  const double slope = credit_ * (misfits[kFirstAnswers] - misfits[kSecondAnswers]) / 2;
+  const double slope = credit * (misfits[kFirstAnswers] - misfits[kSecondAnswers]) / 2;
   const double bend =
-      credit_ * ((misfits[kFirstAnswers] + misfits[kSecondAnswers]) / 2 - misfits[kTied]);
+      credit * ((misfits[kFirstAnswers] + misfits[kSecondAnswers]) / 2 - misfits[kTied]);
   if (!std::isfinite(slope + bend)) return {};
-  const double precision = std::max(bend, 0.0) + 1 / lean_variance_;
+  const double precision = std::max(bend, 0.0) + 1 / spread;
   const double mean = std::clamp(-slope / (2 * precision), -1.0, 1.0);
-  return {mean, 1 / precision,
-          (slope + precision * mean) * mean + std::log(precision * lean_variance_)};
+  return {mean, 1 / precision, spread,
+          (slope + precision * mean) * mean + std::log(precision * spread)};
 }
 
 // Two links that meet show only the sum of their leans. With m others at one end, the share
@@ -163,7 +183,7 @@ double Prior::marginal_variance(const Link& link, const Lean& lean) const {
     others = std::max<Index>(others, std::count_if(own.begin(), own.end(), beside));
   }
   if (others == 0 || lean.variance == 0) return lean.variance;
-  const double prior = 1 / lean_variance_;
+  const double prior = 1 / lean.prior_variance;
   const double bend = std::max(1 / lean.variance - prior, 0.0);
   return 1 / std::max(prior + bend * (1 - 1 / static_cast<double>(2 * others - 1)),
                       std::sqrt(prior * (prior + 2 * bend)));

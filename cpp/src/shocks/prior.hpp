@@ -12,6 +12,7 @@ namespace nashgraph {
 struct Lean {
   double mean = 0;
   double variance = 0;
+  double prior_variance = 0;
   double score = 0;  ///< What being free to lean adds to the score of a tie.
 
   /// The weights that interpolate kFirstAnswers, kSecondAnswers and kTied at the mean.
@@ -44,7 +45,9 @@ class Prior {
   [[nodiscard]] double block_price(const Link& link) const { return block_prices_[link.degrees]; }
 
   [[nodiscard]] PerState scores(const Link& link, const PerState& misfits) const;
-  [[nodiscard]] Lean lean(const PerState& misfits) const;
+  [[nodiscard]] Lean lean(const PerState& misfits) const {
+    return lean(misfits, lean_variance_, credit_);
+  }
 
   /// The variance of a link's lean, once the leans of the links beside it are unknown too.
   [[nodiscard]] double marginal_variance(const Link& link, const Lean& lean) const;
@@ -56,8 +59,10 @@ class Prior {
  private:
   [[nodiscard]] double price(const Link& link, State state) const;
   [[nodiscard]] double price(const Family::Terms& terms) const;
+  [[nodiscard]] Lean lean(const PerState& misfits, double spread, double credit) const;
   void learn_patterns();
   void learn_terms();
+  void learn_leans();
   void learn_size();
 
   const Observations& data_;
@@ -65,7 +70,8 @@ class Prior {
   double n_pairs_;
   double credit_ = 1;
   bool leaning_ = false;
-  double lean_variance_;
+  double lean_spread_;    // The variance of the leans, unless all mutual links are exact ties,
+  double lean_variance_;  // and that times the chance that they are not.
   PerPattern pattern_prices_{};
   PerState shape_prices_{};
   double further_price_ = 0;           // Of a term beyond the first in its direction.

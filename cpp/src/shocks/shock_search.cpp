@@ -159,6 +159,8 @@ std::vector<Response> learn_shocks(const Observations& data, const EdgeRules& ru
                                    const std::vector<Pool>& pools) {
   const std::unique_ptr<Chain> chain = best_chain(data, rules, pools);
   if (data.problem.model == NoiseModel::kShocksDraft) return draft(*chain);
+  // What is left of common shocks also shows there, so no more than half of a panel is given up.
+  chain->credit(std::min(chain->credit(), std::max(1 / overcounting(*chain), 0.5)));
   chain->shortlist();
   distrust_fragile_links(*chain);
   std::vector<std::vector<Claim>> claims = sample(*chain).claims();

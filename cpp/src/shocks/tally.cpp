@@ -18,12 +18,15 @@ double linked(const PerPattern& visits) {
 
 Tally::Tally(const Chain& chain) : chain_(chain), families_(chain.links().families().size()) {
   const Matrix zeros = Matrix::Zero(chain.data().k(), chain.data().k());
-  const Side none{zeros, zeros, zeros};
+  const Side none{zeros, zeros, zeros, zeros};
   links_.assign(chain.links().size(), {{}, {none, none}});
 }
 
-void Tally::Sums::add(State state, double chance, const Link::Fit& fit) {
+void Tally::Sums::add(State state, double chance, const Link::Fit& fit, double lean) {
   visits[state] += chance;
+  if (state != kTied) lean = (answers(state, 0) ? 1 : 0) - (answers(state, 1) ? 1 : 0);
+  leans += chance * lean;
+  squared_leans += chance * lean * lean;
   for (int side = 0; side < 2; ++side) {
     if (!answers(state, side)) continue;
     sides[side].weights += chance * fit.weights[side];
@@ -31,6 +34,11 @@ void Tally::Sums::add(State state, double chance, const Link::Fit& fit) {
     sides[side].variance_ratio += chance * fit.variance_ratio;
     if (state == alone(side)) sides[side].alone += chance * fit.weights[side];
   }
+}
+
+double Tally::Sums::lean_variance() const {
+  const double total = visits[kFirstAnswers] + visits[kSecondAnswers] + visits[kTied];
+  return total > 0 ? squared_leans / total - std::pow(leans / total, 2) : 0;
 }
 
 double Tally::Sums::answering(int side) const {
@@ -46,6 +54,11 @@ void Tally::count_sweep() {
     const PerState chances = prior.chances(link);
     const Lean lean = prior.lean(link.misfits);
     const double variance = prior.marginal_variance(link, lean);
+    for (int side = 0; side < 2 && lean.variance > 0; ++side) {
+      const Matrix bulge =
+          link.fits[kTied].weights[side] - link.fits[alone(side)].weights[side] / 2;
+      links_[index].sides[side].bulge += (1 - chances[kUnlinked] - chances[kFree]) * bulge;
+    }
     for (int number = 0; number < kStates; ++number) {
       const auto state = static_cast<State>(number);
       if (chances[state] == 0) continue;
@@ -62,7 +75,7 @@ void Tally::count_sweep() {
             chances[state] * variance * ((first - second) / 2).cwiseAbs2();
         weights = to_first * first + to_second * second + to_tie * weights;
       }
-      links_[index].add(state, chances[state], fit);
+      links_[index].add(state, chances[state], fit, lean.mean);
     }
   }
   for (Index number = 0; number < length(families_); ++number) {
@@ -75,7 +88,8 @@ void Tally::count_sweep() {
 std::vector<State> Tally::modes() const {
   std::vector<State> states;
   states.reserve(links_.size());
-  for (const auto& [visits, sides] : links_) {
+  for (const Sums& sums : links_) {
+    const PerState& visits = sums.visits;
     const auto most = std::max_element(visits.begin() + 1, visits.end()) - visits.begin();
     states.push_back(2 * visits[kUnlinked] > sweeps_ ? kUnlinked : static_cast<State>(most));
   }
@@ -105,7 +119,8 @@ void Tally::reverse(Index index, double share, const Link::Fit& fit) {
   patterns[to] += shifted;
 }
 
-// A link that is called one-way has the weights of that reading. Any other has its mean weights.
+// A link that is called one-way has the weights of that reading. Any other has those at its
+// mean lean, since the mean of two weights that each fit does not fit itself.
 Claim Tally::claim(Index index, int side, Direction direction) const {
   const Link& link = chain_.links()[index];
   const PerPattern& patterns = families_[link.family];
@@ -114,7 +129,7 @@ Claim Tally::claim(Index index, int side, Direction direction) const {
   Claim claim{link.sides[1 - side], std::min(there / sweeps_, 1.0), direction, {}, {}};
   if (sums.weights.isZero(0)) return claim;
   const Matrix mean = sums.weights / std::max(there, links_[index].answering(side));
-  claim.weights = mean;
+  claim.weights = mean + links_[index].lean_variance() * sums.bulge / there;
   if (direction == Direction::kOneWay && !sums.alone.isZero(0))
     claim.weights = sums.alone / std::max(patterns[kForward + (link.way ^ side)],
                                           links_[index].visits[alone(side)]);

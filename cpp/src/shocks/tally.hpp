@@ -46,14 +46,18 @@ class Tally {
     Matrix weights;
     Matrix squares;
     Matrix alone;  // The weights in the state in which only this side answers.
+    Matrix bulge;  // By how much a tie exceeds the mean of the two one-way states.
     double variance_ratio = 0;
   };
 
   struct Sums {
     PerState visits{};
     std::array<Side, 2> sides;
+    double leans = 0;  // As in Lean.
+    double squared_leans = 0;
 
-    void add(State state, double chance, const Link::Fit& fit);
+    void add(State state, double chance, const Link::Fit& fit, double lean = 0);
+    [[nodiscard]] double lean_variance() const;
     [[nodiscard]] double answering(int side) const;
   };
 

@@ -7,12 +7,11 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 type FilePath = "str | os.PathLike[str]"
-_Content = TypeVar("_Content")
 
 
 def write(path: FilePath, header: dict[str, Any], arrays: dict[str, Any]) -> None:
@@ -62,8 +61,8 @@ class Archive:
 
 
 def read[Content](
-    path: FilePath, kind: str, version: int, build: Callable[[Archive], _Content]
-) -> _Content:
+    path: FilePath, kind: str, version: int, build: Callable[[Archive], Content]
+) -> Content:
     """Open an archive of the format "nashgraph.<kind>", and build what it holds."""
     with open(path, "rb") as file:
         try:

@@ -1,12 +1,10 @@
 """Compressed rows, as the core takes and returns them."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .arguments import Floats, Ints, Mask
-
-_Rows = TypeVar("_Rows", bound="SparseRows")
 
 
 class SparseRows(NamedTuple):
@@ -17,21 +15,19 @@ class SparseRows(NamedTuple):
     values: Floats
 
     @classmethod
-    def of_edges(
-        cls: type[_Rows], sources: Ints, targets: Ints, values: Floats, n_players: int
-    ) -> _Rows:
+    def of_edges(cls, sources: Ints, targets: Ints, values: Floats, n_players: int) -> Self:
         """Sort distinct edges into rows; `values` has one item per edge along its first axis."""
         order = np.lexsort((sources, targets))
         starts = np.concatenate([[0], np.cumsum(np.bincount(targets, minlength=n_players))])
         return cls(starts, sources[order], values[order])
 
     @classmethod
-    def of_matrix(cls: type[_Rows], matrix: Any) -> _Rows:
+    def of_matrix(cls, matrix: Any) -> Self:
         """View a CSR or BSR matrix, which this puts in canonical form."""
         matrix.sum_duplicates()
         return cls(matrix.indptr, matrix.indices, matrix.data)
 
-    def keep(self: _Rows, edges: Mask) -> _Rows:
+    def keep(self, edges: Mask) -> Self:
         """Return only the marked edges."""
         starts = np.concatenate([[0], np.cumsum(edges)])[self.starts]
         return type(self)(starts, self.columns[edges], self.values[edges])

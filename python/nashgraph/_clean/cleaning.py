@@ -1,7 +1,7 @@
 """Decide what must be cleaned out of a panel, and clean any rows in the same way."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from .rescale import Logs, Ranks
 from .totals import Totals, complete_cases, refuse_shares
 
 _SCALES = (1e-150, 1e150)  # Beyond these, squares leave the range of float64.
-
-_Finding = TypeVar("_Finding", bound=MissingCodes | RepeatedRows | FilledCells | None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +70,9 @@ def clean(
     series, (_, n, k) = Series.of(panel, setting), panel.shape
     missing = max(float(1 - series.total(setting.weight).mean() / setting.weight.sum()), 0)
 
-    def blanked(finding: _Finding) -> _Finding:
+    def blanked[Finding: MissingCodes | RepeatedRows | FilledCells | None](
+        finding: Finding,
+    ) -> Finding:
         if finding is not None:
             finding.apply(series)
         return finding

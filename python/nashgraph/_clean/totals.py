@@ -133,7 +133,7 @@ def _first_relation(cells: Floats) -> Floats | None:
     members = np.flatnonzero(
         np.abs(slopes) > 5 * factor[last, last] / np.sqrt(cells.shape[1] - last) + 1e-5
     )
-    return _relation(cells, size, last, members)
+    return _relation(cells, size, int(last), members)
 
 
 def _sparse_total(cells: Floats, size: Floats) -> Floats | None:

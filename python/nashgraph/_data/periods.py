@@ -52,7 +52,7 @@ class Scale(NamedTuple):
             unit, moments = "D", days.view(np.int64)
         if moments.dtype.kind == "i" and len(moments) <= moments[-1] - moments[0]:
             is_open = np.bincount(moments % 7, minlength=7) > 0
-            if len(moments) >= _WEEKS * max(is_open.sum(), 5):
+            if len(moments) >= _WEEKS * max(int(is_open.sum()), 5):
                 return cls(unit, is_open)
         return cls(unit, always)
 

@@ -54,7 +54,9 @@ class Places(NamedTuple):
             first = own[own < counts[0]]
             if not np.isnan(known[own]).all():
                 time[own] = _from_known(known[own], counted)
-            elif past.ends_with(parts[0].values[first[-len(past.values) :]], number, len(first)):
+            elif past.ends_with(
+                parts[0].values[first[-len(past.values) :]], int(number), len(first)
+            ):
                 time[own] = end + counted - counted[len(first) - 1]
             else:
                 time[own], assumed[own] = end + counted, True

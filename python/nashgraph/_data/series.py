@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base.arguments import Floats, Ints, Mask
 from .panel import Panel, refuse_cells
@@ -193,7 +194,7 @@ def dot(first: Floats, second: Floats) -> Floats:
     return np.einsum("ct,ct->c", first, second)
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
+def ratio(top: NDArray[Any], bottom: NDArray[Any]) -> Floats:
     """Divide, with 0 where the bottom is not positive."""
     if (bottom > 0).all():
         return top / bottom

@@ -135,7 +135,9 @@ def _in_groups(
         unbroken = panel.periods is None or (np.diff(order) != 1).any()
         time = np.arange(len(order)) - first if unbroken else time - time[first]
     names = tuple(numbers)
-    labelled = [(names[g], observations[row]) for g, row in zip(group, order, strict=True)]
+    labelled = [
+        (names[g], observations[row]) for g, row in zip(group.tolist(), order.tolist(), strict=True)
+    ]
     if len(twice := np.flatnonzero((np.diff(time) == 0) & (np.diff(group) == 0))):
         raise ValueError(f"the pair {labelled[twice[0]]!r} appears in more than one row")
     ordered = Panel(panel.values[order], labelled, panel.players, panel.actions)

@@ -1,14 +1,12 @@
 """The saved form of a game, described in docs/file-format.md."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from .._base import archive, label_codes
 from .._base.arguments import Floats, Mask
 from .._base.labels import Labels, as_labels, marked
 from .blocks import BlockMatrix
-
-_Game = TypeVar("_Game")
 
 VERSION = 1
 
@@ -42,11 +40,11 @@ def write(
     archive.write(path, header, arrays)
 
 
-def read[Game](path: archive.FilePath, build: Callable[..., _Game]) -> _Game:
+def read[Built](path: archive.FilePath, build: Callable[..., Built]) -> Built:
     return archive.read(path, "Game", VERSION, lambda opened: _read_game(opened, build))
 
 
-def _read_game[Game](opened: archive.Archive, build: Callable[..., _Game]) -> _Game:
+def _read_game[Built](opened: archive.Archive, build: Callable[..., Built]) -> Built:
     header, array = opened.header, opened.array
     blocks = BlockMatrix(array("indptr", "i", 1), array("indices", "i", 1), array("blocks", "f", 3))
     offset, solved = array("offset", "f", 2), array("solved", "b", 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import settings
-from .._base.arguments import Floats, Mask
+from .._base.arguments import Floats, Ints, Mask
 from .._data.grid import Grid
 from .._data.series import ratio, spread_over
 from .._data.setting import Setting
@@ -33,7 +33,7 @@ class Calibration:
     reading: Reading
     grid: Grid
     idle: Mask
-    counts: Floats  # Of each series' observations in all of the fitted rows,
+    counts: Ints  # Of each series' observations in all of the fitted rows,
     spent: Floats  # and of its parameters.
 
     @classmethod
@@ -73,7 +73,7 @@ class Calibration:
         residuals = Judge(self.system, scatter).residuals(errors, reading, grid)
         if volatile:  # At the start of a run, nothing is known yet of the recent size.
             residuals = residuals[
-                :, grid.ages >= min(max(settings.VOLATILITY_WINDOWS), grid.ages.max() // 2)
+                :, grid.ages >= min(max(settings.VOLATILITY_WINDOWS), int(grid.ages.max()) // 2)
             ]
         # Each fitted parameter shrinks the fitted errors by 1 / T, and swells new ones as much.
         return scatter._replace(tail=_tail(residuals, freedom) * np.sqrt(1 + 2 * spent / freedom))

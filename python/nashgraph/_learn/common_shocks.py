@@ -91,11 +91,8 @@ class CommonShocks:
         """Allow for echoes if they pay for their slopes, and fit the shocks to what they leave."""
         earlier = Echoes.earlier(self, series)
         weighted = earlier * series.weight / series.weight.sum()
-        cross = (
-            series.values
-            @ weighted.T
-            / ratio(series.total(series.weight), series.weight.sum()).clip(1e-9)[:, None]
-        )
+        shares = series.total(series.weight) / series.weight.sum()
+        cross = ratio(series.values @ weighted.T, shares[:, None])
         slopes = cross @ np.linalg.pinv(earlier @ weighted.T, hermitian=True)
         counts = series.effective_rows()
         if counts @ dot(slopes, cross) < len(earlier) * np.log(counts.clip(1)).sum():

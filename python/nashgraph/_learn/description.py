@@ -66,7 +66,7 @@ def described_by_shocks(
 
 
 def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[float, bool]:
-    """Under measurement noise of these variances. Also tell whether chance explains all the misfit.
+    """Under measurement noise of about these variances. Also tell if chance explains the misfit.
 
     The relations say nothing of how the true actions vary otherwise. Each covariance that they leave
     free costs what it gains, up to the price of a parameter.
@@ -75,9 +75,17 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
 
     columns, n, k = columns.excerpt(), columns.n_players, columns.n_actions
     correlations, count = _correlations([columns.series]), float(np.median(columns.counts))
-    rows = (np.eye(n * k) - terms.links(n).at_once)[np.isin(np.arange(n * k) // k, terms.targets)]
+    related = np.isin(np.arange(n * k) // k, terms.targets) & columns.series.seen.any(axis=1)
+    rows = (np.eye(n * k) - terms.links(n).at_once)[related]
     _, sizes, axes = np.linalg.svd(rows, full_matrices=False)
     relations, noise = axes[sizes > _LEAST], np.nan_to_num(noise).clip(_LEAST)
+
+    # Errors in the noise are no fault of the relations, so it is fitted again, by a fixed point.
+    observed = relations @ correlations @ relations.T
+    for _ in range(_ROUNDS):
+        duals = np.linalg.solve(relations * noise @ relations.T, relations)
+        seen, due = (np.sum(own * duals, axis=0) + _LEAST for own in (observed @ duals, relations))
+        noise = (noise * seen / due).clip(_LEAST, 1)
 
     # The true actions are x less the noise that its relations reveal, and are independent of that.
     spread = relations * noise
@@ -89,12 +97,11 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
     degrees = (n * k * (n * k - 1) - n_free * (n_free - 1)) / 2
     free = np.sort(qr(relations, pivoting=True, mode="r")[1][len(relations) :])
     gains = count * np.triu(correlations[np.ix_(free, free)], 1) ** 2
-    fits = count * (misfit - _misfit(correlations + _LEAST * np.eye(n * k), correlations)) < bound(
-        degrees
-    )
-    return count * misfit + n_links * link_prices(count, n, k) + gains.clip(
-        max=np.log(count)
-    ).sum(), bool(fits)
+    # Each series uses up half an observation (Bartlett's correction).
+    least = _misfit(correlations + _LEAST * np.eye(n * k), correlations)
+    fits = (count - n * k / 2) * (misfit - least) < (1 + settings.MANY) * bound(degrees)
+    prices = n_links * link_prices(count, n, k) + gains.clip(max=np.log(count)).sum()
+    return count * misfit + prices, bool(fits)
 
 
 def _price(loadings: Floats, count: float, link_price: float) -> float:

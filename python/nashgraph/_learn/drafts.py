@@ -92,7 +92,7 @@ def _draft(
     most_links: int = 0,
 ) -> Draft:
     """Search with some shocks taken out, and then fit up to `most` of them afresh."""
-    whole, freed, echoes = columns, columns, shocks and shocks.echoes
+    whole, freed, echoes = columns, columns, None if shocks is None else shocks.echoes
     if shocks is not None:
         whole, freed = (columns.of_players(np.arange(columns.n_players)) for _ in range(2))
         shocks.remove(freed.series)

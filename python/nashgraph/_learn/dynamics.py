@@ -74,7 +74,11 @@ class TimeTerms:
         counted = [season.length for season in terms.seasons if season.cycle == "periods"]
         lags = _whole([*calendar, *counted], longest)
         lag = find_lag(probe, longest)
-        if lag and not any(min(lag % own, -lag % own) <= 1 for own in lags):
+        # Every lag is near a multiple of a short one, which therefore stands for no other.
+        long = (
+            [own for own in lags if own > settings.SHORT_LAGS or abs(lag - own) <= 1] if lag else []
+        )
+        if lag and not any(min(lag % own, -lag % own) <= 1 for own in long):
             lags = (*lags, lag)
         return replace(terms, seasonal_lags=lags)
 

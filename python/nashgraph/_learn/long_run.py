@@ -77,7 +77,7 @@ class LongRun(NamedTuple):
             responses.inertia,
         )
         blocks, columns = players.edges(responses.doubtful)
-        errors = np.sqrt(sum(columns.pop(name) ** 2 for name in _PARTS))
+        errors = np.linalg.norm([columns.pop(name) for name in _PARTS], axis=0)
         del columns["evidence"]
         doubtful = Doubtful(blocks, columns, errors)
 
@@ -87,9 +87,13 @@ class LongRun(NamedTuple):
         )
         kept = np.maximum(1 / players.gains - responses.inertia_errors, 1 / settings.FEW)
         unseen = np.sqrt(2 * np.nan_to_num(players.noise) / counts) / kept * players.units
+        # Where every link lies far beyond chance, few can have been missed.
+        blocks, columns = players.edges(responses.terms)
+        weak = np.sum(columns["evidence"] < settings.WILD)
+        unseen *= np.sqrt(min((1 + 2 * weak) / (1 + len(blocks.columns)), 1))
         unseen *= open_to_links * players.varies
         inertia_errors = responses.inertia_errors.ravel()
-        return cls(*players.edges(responses.terms), doubtful, inertia_errors, unseen.ravel())
+        return cls(blocks, columns, doubtful, inertia_errors, unseen.ravel())
 
     def with_totals(self, totals: BlockMatrix | None) -> LongRun:
         if totals is None:
@@ -108,7 +112,8 @@ class LongRun(NamedTuple):
     def split(self) -> tuple[dict[str, Any], Floats, Errors, Doubtful]:
         """Return the `table`, the `evidence`, the `errors` and the `doubtful` edges of a model."""
         table = dict(self.columns)
-        errors = Errors(*map(table.pop, _PARTS), self.inertia_errors, self.unseen)
+        weights, with_inertia, sway = map(table.pop, _PARTS)
+        errors = Errors(weights, with_inertia, sway, self.inertia_errors, self.unseen)
         return table, table.pop("evidence"), errors, self.doubtful
 
 

@@ -34,7 +34,7 @@ class Persistence(NamedTuple):
         """
         stride = strides(~np.isnan(cells), np.arange(cells.shape[1]))
         products = np.empty((len(cells), 4, 4))
-        for step in np.unique(stride):
+        for step in np.unique(stride).tolist():
             own = np.flatnonzero(stride == step)[:, None]
             filters = np.eye(step + 1)[[0, step]]
             products[stride == step] = timeline.products(cells, filters, None, (own, 0 * own))

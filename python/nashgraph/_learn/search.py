@@ -63,7 +63,8 @@ class Search:
     def _freed(self, whitened: Whitened) -> tuple[Whitened, Estimate | None]:
         """Take out any clear common shocks, or else return the relations that rule them out."""
         suspects = self._suspects(whitened.columns)
-        relations = relations_instead(suspects, whitened.columns, self.options.scope)
+        automatic = self.options.alpha == self.options.noise_model == "auto"
+        relations = relations_instead(suspects, whitened.columns, self.options.scope, automatic)
         return whitened.without(None if relations else suspects.clear), relations
 
     def _without_shocks_model(self, whitened: Whitened) -> Found:

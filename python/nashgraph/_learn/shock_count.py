@@ -34,7 +34,7 @@ class Suspects(NamedTuple):
     """Common shocks that a few players' predictors point to."""
 
     clear: CommonShocks | None = None  # Those with which they are clearly best predicted.
-    possible: tuple[CommonShocks, ...] = ()  # The best, and the fewest, that do not clearly harm.
+    possible: tuple[CommonShocks, ...] = ()  # All that do not clearly harm.
     neighbours: float = 0  # The sources that a player is worth, with the clear ones taken out.
     probes: Ints | None = None  # Those players.
 
@@ -61,7 +61,7 @@ def find_shocks(whole: Columns, scope: Scope) -> Suspects:
     rows = float(np.median(series.effective_rows()[series.seen.any(axis=1)]))
     narrow = scope._replace(max_neighbours=_PROBE_NEIGHBOURS)
     best, best_gain, simplest, contest = None, 0.0, 0.0, None
-    possible: dict[float, CommonShocks] = {}
+    possible: list[CommonShocks] = []
     for count in _counts_to_try(values):
         shares = directions[:, :count] ** 2 @ (values[:count] - values[count])
         if np.quantile(shares[shares > 0], 1 - settings.MANY) < 4 * count / rows:
@@ -75,7 +75,7 @@ def find_shocks(whole: Columns, scope: Scope) -> Suspects:
             continue
         gain, neighbours = contest.gain(shocks)
         if gain > -settings.CLEAR_GAIN:
-            possible[gain] = shocks
+            possible.append(shocks)
         # A network seldom makes the eigenvalues drop steeply, but a hub does, with slight shares.
         doubt = 1 if slight else np.sqrt(values[count] / values[count - 1])
         if gain > max(best_gain, settings.CLEAR_GAIN * doubt):
@@ -85,8 +85,7 @@ def find_shocks(whole: Columns, scope: Scope) -> Suspects:
     # Loadings cost what a neighbour's weights do, without the price of choosing the neighbour.
     worth = np.median(k**2 * np.log(contest.counts) / contest.prices)
     simplest += worth * (0 if best is None else len(best.scores)) / k
-    chosen = dict.fromkeys([possible[max(possible)], next(iter(possible.values()))])
-    return Suspects(best, tuple(chosen), simplest, contest.probes)
+    return Suspects(best, tuple(possible), simplest, contest.probes)
 
 
 def link_prices(counts: Any, n_players: int, n_actions: int) -> Any:

@@ -63,7 +63,7 @@ def forecast(model: Model, steps: int, level: float, context: Context, given: An
     means, variances = np.empty((2, *paths.shape))
     weights = model.scatter.self_reliance[:, None]
     for group, periods in enumerate(coming):
-        start, doubts = periods[0], reading.doubts[:, periods[0]]
+        start, doubts = int(periods[0]), reading.doubts[:, periods[0]]
         outlook = Outlook(system, shocks, _at(sizes, start, system.size), steps)
         own = Outlook(model.preparation.alone, apart, _at(own_sizes, start, system.size), steps)
         mean = (1 - weights) * _played(system, reading, pushes, periods, setting)

@@ -55,9 +55,9 @@ class Doubtful(NamedTuple):
     @classmethod
     def none(cls, n: int, k: int, like: dict[str, Any]) -> Doubtful:
         """Return no edges, with the columns of a table."""
-        zeros, ends = np.zeros((0, k, k)), np.zeros((2, 0), int)
+        zeros, ends = np.zeros((0, k, k)), np.zeros(0, int)
         table = {name: column[:0] for name, column in like.items() if name != "stability"}
-        return cls(BlockMatrix.of_edges(*ends, zeros, n), table, zeros)
+        return cls(BlockMatrix.of_edges(ends, ends, zeros, n), table, zeros)
 
 
 class Surprises(NamedTuple):

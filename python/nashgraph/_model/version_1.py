@@ -92,9 +92,10 @@ def migrated(opened: Archive) -> tuple[dict[str, Any], Model]:
         past.clock,
     )
     rows = dynamics.rows.reshape(dynamics.lags + 1, -1, len(dynamics.weight))[:, : n * k]
-    table = old.table | {"probability": np.full(len(blocks.columns), np.nan)}
+    table = {name: old.table[name] for name in ("std_error", "p_value")}
+    table |= {"probability": np.full(len(blocks.columns), np.nan)} | old.table
     verdict = _fields(old.verdict)
-    unsettled = _scaled_down(blocks) if verdict.pop("shrunk") else ()
+    unsettled = _scaled_down(blocks) if verdict.pop("shrunk", False) else ()
     return dict(parameters), Model(
         assemble(blocks, *labels, offset=old.game.offset, tolerance=old.game.tolerance),
         table,

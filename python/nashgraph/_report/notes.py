@@ -77,8 +77,11 @@ def _cleaning(cleaned: Cleaned, panel: Panel) -> Iterator[_Note]:
         but = f", but not for {_owners(panel, ~ranks.ranked)}, who keep rising or falling"
         yield "rescale", "took normal scores of ranks" + but * (not ranks.ranked.all())
     if totals := cleaning.totals:
-        for total in np.unique(totals.totals):
-            parts = [panel.players[part] for part in sorted(totals.parts[totals.totals == total])]
+        for total in np.unique(totals.totals).tolist():
+            parts = [
+                panel.players[part]
+                for part in np.sort(totals.parts[totals.totals == total]).tolist()
+            ]
             whole = f"{panel.players[total]!r} is a total of {abridged(parts, 3)}"
             yield "totals", f"{whole}, so it follows them and is no one's source"
 

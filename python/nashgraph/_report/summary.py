@@ -34,7 +34,7 @@ def describe(model: Model, n_edges: int) -> str:
     idle = preparation.constant
     series = [
         (game.players[i], game.actions[a])
-        for i, a in np.argwhere(idle & ~np.all(idle, axis=1, keepdims=True))
+        for i, a in np.argwhere(idle & ~np.all(idle, axis=1, keepdims=True)).tolist()
     ]
     isolated = marked(game.players, np.all(idle, axis=1))
     capped, unsettled = (
