@@ -118,7 +118,9 @@ void Prior::learn_leans() {
     against += chance * own.score;
   }
   lean_spread_ = squares / decided;
-  lean_variance_ = lean_spread_ / (1 + std::exp(std::min(against, kNegligible) / 2));
+  // Exact ties are taken for granted only once they are beyond doubt.
+  const bool tied = std::exp(-against / 2) < kDoubt;
+  lean_variance_ = lean_spread_ * (tied ? std::exp(-std::min(against, kNegligible) / 2) : 1);
 }
 
 // A score is linear in the misfit, so a block's price is set where a link is as likely as not.

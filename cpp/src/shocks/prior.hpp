@@ -71,7 +71,7 @@ class Prior {
   double credit_ = 1;
   bool leaning_ = false;
   double lean_spread_;    // The variance of the leans, unless all mutual links are exact ties,
-  double lean_variance_;  // and that times the chance that they are not.
+  double lean_variance_;  // and what is left of it if they clearly are.
   PerPattern pattern_prices_{};
   PerState shape_prices_{};
   double further_price_ = 0;           // Of a term beyond the first in its direction.

@@ -24,7 +24,7 @@ _MOST_EXACT = 400  # Series, up to which the links among them visibly bias plain
 
 
 class Echoes(NamedTuple):
-    """What is still felt of the common shocks of the periods before, if they persist or come late."""
+    """What is still felt of earlier common shocks, if they persist or come late."""
 
     first: CommonShocks  # As they were fitted to the series with their echoes.
     slopes: Floats  # (series, shocks × delays)

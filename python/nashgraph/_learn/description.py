@@ -68,8 +68,8 @@ def described_by_shocks(
 def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[float, bool]:
     """Under measurement noise of about these variances. Also tell if chance explains the misfit.
 
-    The relations say nothing of how the true actions vary otherwise. Each covariance that they leave
-    free costs what it gains, up to the price of a parameter.
+    The relations say nothing of how the true actions vary otherwise. Each covariance that they
+    leave free costs what it gains, up to the price of a parameter.
     """
     from scipy.linalg import qr
 
@@ -105,14 +105,13 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
 
 
 def _price(loadings: Floats, count: float, link_price: float) -> float:
-    """A hidden cause is chosen among all directions, which costs about two links. Causes that leave
-    some series nearly alone are less likely to be common, and cost up to a few links more."""
-    if loadings.size == 0:
+    """The first hidden cause is chosen among all directions, which costs about two links. Each
+    further one is less likely, and so are causes that leave some series nearly alone."""
+    if (n_common := loadings.shape[1]) == 0:
         return 0
     alone = np.mean(np.sum(loadings**2, axis=1) < settings.SLIGHT)
-    return (
-        loadings.size * np.log(count) + (2 * loadings.shape[1] + settings.FEW * alone) * link_price
-    )
+    n_links = n_common * (n_common + 1) + settings.FEW * alone
+    return loadings.size * np.log(count) + n_links * link_price
 
 
 def _correlations(parts: list[Series]) -> Floats:

@@ -1,8 +1,8 @@
 """Choose between common shocks and links by how briefly each describes the surprises.
 
-A shock and a cluster of links explain the same correlations. So a network is drafted with the shocks
-taken out, and another with them left in. The shocks' loadings are then fitted to what the better
-network leaves: those fitted to the actions absorb real links.
+A shock and a cluster of links explain the same correlations. So a network is drafted with the
+shocks taken out, and another with them left in. The loadings are then fitted to what the better
+network leaves, since those fitted to the actions absorb real links.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from .responses import Responses
 from .scope import Scope
 from .selection import Selection
 from .shock_count import link_prices
-from .sources import Terms
+from .sources import Terms, couples_of
 
 _MOST_REDRAFTS = 3
 
@@ -112,12 +112,15 @@ def _length(draft: Draft) -> float:
     return draft.description.length
 
 
-def with_the_rival(responses: Responses, best: Draft, rival: Draft) -> Responses:
+def with_the_rival(responses: Responses, best: Draft, rival: Draft, scope: Scope) -> Responses:
     """Make the links that a rival lacks less sure, and add those that only it has as doubtful."""
     terms, doubtful, chance = responses.terms, responses.doubtful, rival.chance(best)
     if chance < settings.REPORTED:
         return responses
     lacked = ~np.isin(terms.couples, rival.terms.couples)
+    if scope.factors is not None:
+        known = scope.factors.keep(scope.factors.values == 0)
+        lacked &= ~np.isin(terms.couples, couples_of(known.columns, known.targets))
     lowered = np.maximum(terms.probabilities * (1 - chance * lacked), 1 / 2)
     added = rival.terms.keep(
         ~np.isin(rival.terms.couples, terms.couples) & (rival.terms.sources != rival.terms.targets)

@@ -81,7 +81,7 @@ class LongRun(NamedTuple):
         del columns["evidence"]
         doubtful = Doubtful(blocks, columns, errors)
 
-        # An edge that was left out has an estimate of about its error, and may lie as far from that.
+        # An edge that was left out has an estimate of about one error, and may lie one from that.
         open_to_links = (
             estimate.noise_model == "shocks" and estimate.method.scope.candidates is None
         )
@@ -174,7 +174,7 @@ class _Players(NamedTuple):
         return blocks.rescaled(self.units), columns
 
     def _errors(self, terms: Terms, pairs: Pairs) -> tuple[Floats, list[Floats]]:
-        """Return the standard error of each edge's effect, and the `_PARTS` of its weights' errors."""
+        """Return the standard error of each edge's effect, and the `_PARTS` of its weights'."""
         best, k = terms.keep(pairs.best), self.units.shape[1]
         covariances, gains = pairs.summed(terms.covariances), self.gains[best.targets]
         sways = np.sqrt(pairs.summed(terms.sways**2)) * np.sign(best.weights) * gains[..., None]
@@ -186,7 +186,7 @@ class _Players(NamedTuple):
         variance += np.einsum("ea,eaa->e", shares**2, tilts**2)
         variance += np.einsum("ea,eaa->e", shares, sways) ** 2
 
-        # A weight's variance is that of its target's noise times a factor that belongs to its source.
+        # A weight's variance is that of its target's noise times a factor of its source.
         noise = self.noise[best.targets]
         own = noise[:, :, None] * ratio(np.abs(np.einsum("eaa->ea", covariances)), noise)[:, None]
         return np.sqrt(variance), [np.sqrt(own) * gains[..., None], tilts, sways]

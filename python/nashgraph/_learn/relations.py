@@ -20,7 +20,7 @@ _MOST_PLAYERS = 64  # On whom the two models are compared.
 
 
 def find_relations(columns: Columns, scope: Scope) -> Estimate:
-    """Return the relations under measurement noise or, with no `noise_model`, why there are none."""
+    """Return the measured relations or, with no `noise_model`, why there are none."""
     return contested(Selection(scope, "if measured").estimate(columns), columns, scope)
 
 

@@ -103,7 +103,7 @@ class Search:
         rival = rival._replace(
             terms=rival.terms._replace(weights=rival.terms.weights * rival.terms.ratios(ratios))
         )
-        estimate = replace(found.estimate, responses=with_the_rival(responses, best, rival))
+        estimate = replace(found.estimate, responses=with_the_rival(responses, best, rival, scope))
         return Found(
             found.whitened,
             estimate,

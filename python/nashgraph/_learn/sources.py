@@ -53,9 +53,7 @@ class Terms(NamedTuple):
 
     @property
     def couples(self) -> Ints:
-        """A number for each term's pair of players, which is the same both ways."""
-        first, second = np.sort([self.sources, self.targets], axis=0).astype(np.int64)
-        return first << 32 | second
+        return couples_of(self.sources, self.targets)
 
     def pairs(self, n_players: int) -> Ints:
         """Return the `codes` of the edges among the players."""
@@ -75,6 +73,12 @@ class Terms(NamedTuple):
             for own in [self.keep(self.delays == delay)]
         }
         return LagMatrix.of(by_delay, (size, size))
+
+
+def couples_of(sources: Ints, targets: Ints) -> Ints:
+    """Return a number for each pair of players, which is the same both ways."""
+    first, second = np.sort([sources, targets], axis=0).astype(np.int64)
+    return first << 32 | second
 
 
 def stacked(parts: list[Series]) -> Series:
@@ -124,7 +128,7 @@ class Sources:
 
     @property
     def origins(self) -> Ints:
-        """For each outside source: its owner, its place among those of one period, and its delay."""
+        """For each outside source: its owner, its place within one period, and its delay."""
         blocks = np.arange(len(self.owner)) % np.count_nonzero(self.delay == 0)
         return np.column_stack([self.owner, blocks, self.delay])[self.n_players :]
 

@@ -97,9 +97,10 @@ def _undetermined(model: Model, effect: Floats) -> Mask:
     reached = [player for player in model.verdict.unsettled if effect[player].any()]
     if not reached:
         return np.zeros(effect.size, bool)
+    names = abridged([model.game.players[player] for player in reached])
     warnings.warn(
-        f"the long run is not determined: players {abridged([model.game.players[i] for i in reached])} "
-        "answer each other so strongly that their actions may never settle",
+        f"the long run is not determined: players {names} answer each other so strongly that "
+        "their actions may never settle",
         stacklevel=4,
     )
     distances = dijkstra(model.game.block_norms.T, indices=reached, unweighted=True, min_only=True)

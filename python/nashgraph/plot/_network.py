@@ -32,7 +32,8 @@ def network(
     """Draw arrows from source to target, blue for a positive effect and red for a negative one.
 
     A learner's edges are ranked by evidence, and its undetermined links have no arrows. Links
-    that are under 90% likely are dashed. In a large game, clusters are set apart, players without an edge are left out, and only hubs are named.
+    that are under 90% likely are dashed. In a large game, clusters are set apart, players without
+    an edge are left out, and only hubs are named.
 
     Parameters
     ----------
