@@ -29,7 +29,9 @@ class Equations {
 
   /// Null for a player with too few rows, and for one that has to do with a sparse series.
   [[nodiscard]] const Equation* of(Player player) const {
-    return player < length(all_) && all_[player] ? &*all_[player] : nullptr;
+    if (player >= length(all_)) return nullptr;
+    const std::optional<Equation>& own = all_[player];
+    return own ? &*own : nullptr;
   }
 
   void choose_readings(const std::function<Start(Player)>& start);
