@@ -105,13 +105,13 @@ def length_of_relations(columns: Columns, terms: Terms, noise: Floats) -> tuple[
 
 
 def _price(loadings: Floats, count: float, link_price: float) -> float:
-    """The first hidden cause is chosen among all directions, which costs about two links. Each
-    further one is less likely, and so are causes that leave some series nearly alone."""
+    """Hidden causes are chosen among all directions, which costs about two links. Each costs up to
+    a few more if they leave most pairs unrelated, as links within small groups would."""
     if (n_common := loadings.shape[1]) == 0:
         return 0
-    alone = np.mean(np.sum(loadings**2, axis=1) < settings.SLIGHT)
-    n_links = n_common * (n_common + 1) + settings.FEW * alone
-    return loadings.size * np.log(count) + n_links * link_price
+    unrelated = np.mean(np.abs(loadings @ loadings.T) < settings.SLIGHT)
+    n_free = loadings.size - n_common * (n_common - 1) / 2  # Any rotation of them fits as well.
+    return n_free * np.log(count) + (2 + settings.FEW * n_common * unrelated**2) * link_price
 
 
 def _correlations(parts: list[Series]) -> Floats:
