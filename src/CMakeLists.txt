@@ -12,9 +12,14 @@ pybind11_add_module(_processor NO_EXTRAS processor.cpp)
 target_compile_features(_processor PRIVATE cxx_std_17)
 install(TARGETS _processor DESTINATION nashgraph/_base)
 
+option(NASHGRAPH_AVX512 "Build that module too; a package without it needs a processor without it" ON)
+
 set(levels baseline)
 if(NASHGRAPH_X86)
-  list(APPEND levels avx2 avx512)
+  list(APPEND levels avx2)
+  if(NASHGRAPH_AVX512)
+    list(APPEND levels avx512)
+  endif()
   target_compile_definitions(_processor PRIVATE NASHGRAPH_X86)
 endif()
 

@@ -207,14 +207,11 @@ def test_a_common_shock_that_dwarfs_the_private_ones_is_removed(noise_model, rng
 
 
 @pytest.mark.filterwarnings("ignore:the long run is not determined")
-def test_groups_who_answer_to_their_mean_are_linked_or_else_in_doubt(rng):
-    weights = np.kron(np.eye(6), 0.7 * (1 - np.eye(5)) / 4)
-    for model in (fitted(weights, 1000, rng) for _ in range(3)):
-        edges, listed = model.edges(min_probability=0.4), np.zeros((30, 30), bool)
-        listed[edges["target"], edges["source"]] = True
-        assert f1(weights > 0, listed | listed.T) > 0.75
-        assert model.game_.n_edges > 40 or "would fit nearly as well" in model.summary()
-        assert (model.spillover({0: 1})["high"].iloc[1:5] > 0.175).all()
+def test_groups_who_answer_to_their_mean_are_linked(rng):
+    weights = np.kron(np.eye(6), 0.5 * (1 - np.eye(5)) / 4)
+    models = [fitted(weights, 1000, rng) for _ in range(5)]
+    assert np.median([f1(weights > 0, linked(model)) for model in models]) > 0.87
+    assert np.median([scored(model, weights)["spillover coverage"] for model in models]) > 0.7
 
 
 def test_without_any_edge_a_spillover_is_as_uncertain_as_the_data_leave_it(rng):

@@ -50,9 +50,7 @@ class Draft(NamedTuple):
         from scipy.special import expit
 
         disputed = max(len(np.setxor1d(self.terms.couples, best.terms.couples)), 1)
-        # Where far fewer weights fit worse, the fault is as likely to be the search's.
-        behind = (_length(self) - _length(best)) * (2 * self.allowance > best.allowance)
-        return min(expit(-behind / (2 * disputed)), np.nextafter(1 / 2, 0))
+        return min(expit((_length(best) - _length(self)) / (2 * disputed)), np.nextafter(1 / 2, 0))
 
 
 def drafts(
