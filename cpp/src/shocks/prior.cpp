@@ -35,8 +35,7 @@ double gain_that_pays(double price, double degrees, double strength) {
 }  // namespace
 
 Prior::Prior(const Observations& data, const Links& links, double n_pairs)
-    : data_(data),
-      links_(links),
+    : links_(links),
       n_pairs_(n_pairs),
       lean_spread_(kTypicalLink * kTypicalLink),
       lean_variance_(lean_spread_),

@@ -65,7 +65,6 @@ class Prior {
   void learn_leans();
   void learn_size();
 
-  const Observations& data_;
   const Links& links_;
   double n_pairs_;
   double credit_ = 1;
